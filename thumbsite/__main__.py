@@ -1,0 +1,14 @@
+"""The `thumbsite` command, which is `manage.py` for an installed wheel."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "thumbsite.settings")
+    execute_from_command_line()
+
+
+if __name__ == "__main__":
+    main()

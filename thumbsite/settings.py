@@ -1,0 +1,186 @@
+"""Settings, all driven by the environment. docs/configuration.md describes each variable."""
+
+from pathlib import Path
+
+import environ
+from corsheaders.defaults import default_headers
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+
+env = environ.Env()
+
+DEBUG = env.bool("DEBUG", default=False)
+SECRET_KEY = env.str("SECRET_KEY", default="")
+ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+
+INSTALLED_APPS = [
+    "thumbsite",
+    "blogs",
+    "users",
+    "thumbs",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "corsheaders",
+    "django_celery_beat",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+
+# API calls without a session cookie skip this list: see thumbsite.handlers.
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "thumbsite.urls"
+WSGI_APPLICATION = "thumbsite.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # No collectstatic step.
+
+# MySQL
+
+DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=3600)  # The web server lowers this.
+_database = env.db_url("DATABASE_URL", default="mysql://localhost/thumbsite", engine="thumbsite.db")
+DATABASES = {
+    "default": {
+        **_database,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "charset": "utf8mb4",
+            "init_command": "SET sql_mode = 'STRICT_TRANS_TABLES'",
+            "connect_timeout": 2,
+            "read_timeout": DATABASE_TIMEOUT,
+            "write_timeout": DATABASE_TIMEOUT,
+            **_database.get("OPTIONS", {}),
+        },
+        "TEST": {"CHARSET": "utf8mb4"},
+    },
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Redis
+
+REDIS_URL = env.str("REDIS_URL", default="redis://localhost:6379/0")
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    "thumbs": {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": REDIS_URL},
+}
+
+# Celery
+
+CELERY_BROKER_URL = env.str(
+    "CELERY_BROKER_URL", default=REDIS_URL.replace("unix://", "redis+socket://")
+)
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_TASK_IGNORE_RESULT = True
+
+# Time and language
+
+TIME_ZONE = CELERY_TIMEZONE = env.str("TIME_ZONE", default="UTC")
+LANGUAGE_CODE = env.str("LANGUAGE_CODE", default="en")
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+
+# Accounts
+
+AUTH_USER_MODEL = "users.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "/sign-in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+TOKEN_DAYS = env.int("TOKEN_DAYS", default=30)
+OPEN_REGISTRATION = env.bool("OPEN_REGISTRATION", default=True)
+BLOG_SITE = env.bool("BLOG_SITE", default=True)
+JWT_SECRET = env.str("JWT_SECRET", default="")
+JWT_AUDIENCE = env.str("JWT_AUDIENCE", default="thumbsite")
+
+# HTTP
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+CSRF_TRUSTED_ORIGINS = env.list("CSRF_TRUSTED_ORIGINS", default=[])
+CORS_ALLOWED_ORIGINS = env.list("CORS_ALLOWED_ORIGINS", default=[])
+CORS_ALLOW_HEADERS = (*default_headers, "thumbs-user")
+CORS_EXPOSE_HEADERS = ["Retry-After"]
+CORS_URLS_REGEX = r"^/api/"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("HTTPS", default=False)
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "users.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_SCHEMA_CLASS": "thumbs.api.schema.ProblemSchema",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Thumbsite",
+    "DESCRIPTION": "A like service that never counts a like twice and loses none to a crash.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+# Thumbs. Their defaults are in thumbs.conf.
+
+globals().update(
+    (name, env(name, cast=cast))
+    for name, cast in {
+        "THUMBS_USER_RATE": str,
+        "THUMBS_IP_RATE": str,
+        "THUMBS_NUM_PROXIES": int,
+        "THUMBS_MAX_BACKLOG": int,
+        "THUMBS_EXTERNAL_TYPES": list,
+        "THUMBS_PUBLIC_TYPES": list,
+        "THUMBS_SHARDS": int,
+        "THUMBS_MIN_REPLICAS": int,
+        "THUMBS_WEBHOOK_URL": str,
+        "THUMBS_WEBHOOK_SECRET": str,
+        "THUMBS_STREAM_URL": str,
+        "THUMBS_STREAM_LENGTH": int,
+    }.items()
+    if name in env
+)
+LOGIN_RATE = env.str("LOGIN_RATE", default="30/min")
+
+# Logs and mail
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "text"}},
+    "root": {"handlers": ["console"], "level": env.str("LOG_LEVEL", default="INFO")},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}
