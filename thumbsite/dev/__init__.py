@@ -1,0 +1,1 @@
+"""A whole private installation on one machine, for development, tests and benchmarks."""
