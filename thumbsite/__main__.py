@@ -1,12 +1,44 @@
 """The `thumbsite` command, which is `manage.py` for an installed wheel."""
 
 import os
+import sys
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.management import execute_from_command_line, get_commands
+
+from thumbsite.dev.home import STORE_VARIABLES, dev_environment
+
+NEED_NO_STORES = {
+    "check",
+    "collectstatic",
+    "compilemessages",
+    "dev",
+    "diffsettings",
+    "findstatic",
+    "makemessages",
+    "makemigrations",
+    "spectacular",
+    "startapp",
+}
+
+
+def require_stores(arguments: list[str]) -> None:
+    """Stop a command that would need MySQL or Redis, if nothing says where they are."""
+    known = {**dev_environment(), **os.environ}
+    missing = [name for name in STORE_VARIABLES if not known.get(name)]
+    if not missing or not arguments or {"-h", "--help"} & set(arguments):
+        return
+    django.setup()
+    if arguments[0] in get_commands().keys() - NEED_NO_STORES:
+        sys.exit(
+            f"No servers to use: set {' and '.join(missing)}, or start private ones in another "
+            "terminal with `scripts/run` or `thumbsite dev`."
+        )
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "thumbsite.settings")
+    require_stores(sys.argv[1:])
     execute_from_command_line()
 
 

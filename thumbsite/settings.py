@@ -1,12 +1,16 @@
 """Settings, all driven by the environment. docs/configuration.md describes each variable."""
 
+import os
 from pathlib import Path
 
 import environ
 from corsheaders.defaults import default_headers
 
+from thumbsite.dev.home import dev_environment
+
 PACKAGE_DIR = Path(__file__).resolve().parent
 
+os.environ.update({**dev_environment(), **os.environ})
 env = environ.Env()
 
 DEBUG = env.bool("DEBUG", default=False)
@@ -69,10 +73,16 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 # MySQL
 
 DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=3600)  # The web server lowers this.
-_database = env.db_url("DATABASE_URL", default="mysql://localhost/thumbsite", engine="thumbsite.db")
+# The default addresses lead nowhere, so that a system MySQL or Redis is never used by accident.
+_database = env.db_url(
+    "DATABASE_URL",
+    default="mysql://localhost/thumbsite?unix_socket=/DATABASE_URL-is-not-set",
+    engine="thumbsite.db",
+)
 DATABASES = {
     "default": {
         **_database,
+        "HOST": _database.get("OPTIONS", {}).get("unix_socket", _database["HOST"]),  # For dbshell.
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             "charset": "utf8mb4",
@@ -89,7 +99,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Redis
 
-REDIS_URL = env.str("REDIS_URL", default="redis://localhost:6379/0")
+REDIS_URL = env.str("REDIS_URL", default="unix:///REDIS_URL-is-not-set")
 CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
     "thumbs": {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": REDIS_URL},

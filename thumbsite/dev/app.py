@@ -8,8 +8,9 @@ from pathlib import Path
 
 from thumbsite.dev.process import Process
 
-MANAGE = [sys.executable, "-m", "thumbsite"]
-CELERY = [sys.executable, "-m", "celery", "--app=thumbsite", "--quiet"]
+PYTHON = [sys.executable, "-m"]
+MANAGE = [*PYTHON, "thumbsite"]
+CELERY = [*PYTHON, "celery", "--app=thumbsite", "--quiet"]
 
 BEAT = [*CELERY, "beat", "--loglevel=WARNING"]
 # Without --queues, a worker consumes every queue that the settings declare.

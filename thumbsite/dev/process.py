@@ -11,6 +11,8 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
+from thumbsite.dev.home import IMPORT_ROOT
+
 START_SECONDS = 120
 STOP_SECONDS = 30
 
@@ -22,8 +24,8 @@ class StartError(Exception):
 class Process:
     """A command in a process group of its own, so that Ctrl-C reaches only its parent.
 
-    The whole group inherits a lock on `<folder>/<name>.pid`. While the lock is held the id in that
-    file is still theirs, which makes it safe to end processes whose parent was killed.
+    It inherits a lock on `<folder>/<name>.pid`. While the lock is held the id in that file has not
+    been reused, which makes it safe to end a process whose parent was killed.
     Output goes to `<folder>/<name>.log`, or with `echo` to this process's own output.
     """
 
@@ -59,7 +61,7 @@ class Process:
     @property
     def pid(self) -> int:
         """The id of the process, and of its group."""
-        return int(self._pid_file.read_text())
+        return self._child.pid if self._child else int(self._pid_file.read_text())
 
     @property
     def running(self) -> bool:
@@ -70,7 +72,7 @@ class Process:
 
     def start(self, *, wait: bool = True) -> None:
         """Start the process, in place of whatever is left of an earlier run."""
-        make_private_folder(self.folder)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.kill()
         with (
             self._pid_file.open("w") as pid_file,
@@ -79,6 +81,7 @@ class Process:
             fcntl.flock(pid_file, fcntl.LOCK_EX)
             self._child = subprocess.Popen(
                 self.command,
+                cwd=IMPORT_ROOT,
                 env=self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -100,7 +103,7 @@ class Process:
 
     def send_signal(self, number: int) -> None:
         """Signal the process and its children, for instance with SIGSTOP or SIGCONT."""
-        if is_locked(self._pid_file):
+        if self._child or is_locked(self._pid_file):
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, number)
 
@@ -115,12 +118,15 @@ class Process:
 
     def kill(self) -> None:
         """`kill -9` the process and its children, and wait until they are gone."""
-        while is_locked(self._pid_file):
-            self.send_signal(signal.SIGKILL)
-            time.sleep(0.01)
+        self.send_signal(signal.SIGKILL)
         if self._child:
-            self._child.kill()
             self._child.wait()
+            self._child = None
+        deadline = time.monotonic() + STOP_SECONDS
+        while is_locked(self._pid_file):
+            if time.monotonic() > deadline:
+                raise StartError(f"A child of an earlier {self.name} still holds {self._pid_file}.")
+            time.sleep(0.01)
 
 
 def is_locked(path: Path) -> bool:

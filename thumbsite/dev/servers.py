@@ -17,14 +17,16 @@ import MySQLdb
 import redis
 from MySQLdb.connections import Connection
 
+from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.process import Process, StartError, make_private_folder
 
 DATABASE = "thumbsite"
+CONDA_PROGRAMS = IMPORT_ROOT / ".conda" / "bin"  # Where scripts/run installs them without apt.
 
 
 def find_program(*names: str) -> Path:
     """Find any of `names`. The earliest folder on PATH wins, and /usr/sbin comes last."""
-    for folder in [*os.get_exec_path(), "/usr/sbin"]:
+    for folder in [*os.get_exec_path(), CONDA_PROGRAMS, "/usr/sbin"]:
         for name in names:
             if path := shutil.which(name, path=folder):
                 return Path(path)

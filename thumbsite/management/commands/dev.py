@@ -1,0 +1,55 @@
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from thumbsite.dev.home import home
+from thumbsite.dev.process import StartError
+from thumbsite.dev.site import Site
+from thumbsite.ports import port_number
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Command(BaseCommand):
+    help = "Run the whole service on this machine, with a private MySQL and Redis."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=port_number, default=8000, help="default: 8000")
+        parser.add_argument("--data-dir", type=Path, default=home(), help="default: %(default)s")
+
+    def handle(self, *, port: int, data_dir: Path, **options: Any) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, self.interrupt)
+        try:
+            with suppress(KeyboardInterrupt):
+                self.run(Site(data_dir, port=port))
+        except (StartError, OSError) as error:
+            raise CommandError(error) from error
+        self.say("Stopped.")
+
+    def run(self, site: Site) -> None:
+        self.say(f"Starting Thumbsite, with its data in {site.folder}")
+        with site.run() as greeting:
+            if not site.is_current:
+                self.say(
+                    "Another Thumbsite is running, and commands with no settings reach that one. "
+                    f"For this one, set the variables in {site.env_file}"
+                )
+            self.say(f"\n{greeting}\n\nCtrl-C stops everything.")
+            while True:
+                time.sleep(1)
+                site.restart_dead_processes()
+
+    def interrupt(self, *args: object) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *args: None)  # A second Ctrl-C must not leave orphans.
+        raise KeyboardInterrupt
+
+    def say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
