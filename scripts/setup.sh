@@ -18,7 +18,7 @@ have() {
 
 find_python() {
     local python
-    for python in "$VENV/bin/python" python3 python3.14 python3.13 python3.12 python3.11; do
+    for python in "$VENV/bin/python" "$CONDA_DIR/bin/python" python3 python3.{14,13,12,11}; do
         if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
             PYTHON=$(command -v "$python")
             return
@@ -78,23 +78,25 @@ install_programs() {
         need mariadb-client-core mysql-server mariadb
     fi
     have redis-server valkey-server || need redis-server redis-server redis
-    "$PYTHON" -c 'import ensurepip' 2>/dev/null || need "$(python_package venv)" "" python
+    "$PYTHON" -c 'import ensurepip' 2>/dev/null || need "$(python_package venv)" python=3.11 python
     if ! "$VENV/bin/python" -c 'import MySQLdb' 2>/dev/null; then # pip will compile it.
         have cc || need "gcc libc6-dev" c-compiler ""
         have pkg-config || need pkg-config pkg-config pkgconf
+        # conda's client library needs conda's OpenSSL, and so a Python from conda too.
         with_conda pkg-config --exists mysqlclient 2>/dev/null ||
             pkg-config --exists libmariadb 2>/dev/null ||
-            need libmariadb-dev "mysql-devel openssl zlib zstd" mysql
+            need libmariadb-dev "mysql-devel openssl zlib zstd python=3.11" mysql
         [ -f "$("$PYTHON" -c 'import sysconfig as s; print(s.get_path("include"))')/Python.h" ] ||
-            need "$(python_package dev)" "" python
+            need "$(python_package dev)" python=3.11 python
     fi
     [ -n "$APT" ] || return 0
     if can_use_apt; then
         say "Installing with apt:$APT"
         apt_install $APT
-    elif have micromamba conda && [[ $APT != *python3* ]]; then
+    elif have micromamba conda; then
         say "Installing from conda-forge into $CONDA_DIR:$CONDA"
         conda_install $CONDA
+        find_python
     elif have apt-get; then
         fail "Run this as root, then try again: apt-get install --no-install-recommends$APT"
     elif have brew || [ "$(uname)" = Darwin ]; then
