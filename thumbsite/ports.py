@@ -1,5 +1,6 @@
 """Checks on the address that the web server listens on."""
 
+import os
 import socket
 import time
 from argparse import ArgumentTypeError
@@ -24,8 +25,9 @@ def require_free_port(host: str, port: int) -> None:
             socket.create_server((host, port), family=family).close()
         except OSError as error:
             if time.monotonic() > deadline:
+                cause = os.strerror(error.errno or 0)
                 raise CommandError(
-                    f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+                    f"Cannot listen on port {port} of {host}: {cause}. Choose another with --port."
                 ) from error
             time.sleep(0.05)
         else:

@@ -25,7 +25,7 @@ class Site:
     def __init__(self, folder: Path, *, port: int) -> None:
         self.folder = folder.resolve()
         self.env_file = self.folder / "env.json"
-        self.env = {**os.environ, "C_FORCE_ROOT": "1"}
+        self.env = dict(os.environ)
         self.env.pop("CELERY_BROKER_URL", None)
         self.mysql = MySQL(self.folder / "mysql")
         self.redis = Redis(self.folder / "redis")
