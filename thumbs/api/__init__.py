@@ -1,0 +1,1 @@
+"""The HTTP API, and the pieces from which other apps build theirs."""

@@ -1,0 +1,1 @@
+"""All that moves changes from Redis into MySQL."""

@@ -1,0 +1,1 @@
+"""Django's MySQL back end, made to ride out outages."""

@@ -1,0 +1,20 @@
+#!lua
+-- Cache what MySQL holds for one user, where it is still missing.
+--
+-- KEYS  meta, the user's likes
+-- ARGV  the mark seen before MySQL was read; TTL in seconds; marker (1 complete, -1 partial,
+--       0 no such user); then score, item for each known item
+-- Reply 1, or 0 if the read may be stale
+local mark, closed = unpack(redis.call('HMGET', KEYS[1], 'mark', 'closed'))
+if mark ~= ARGV[1] or closed then
+  return 0
+end
+
+local marker = tonumber(redis.call('ZSCORE', KEYS[2], '*'))
+if not marker then
+  redis.call('ZADD', KEYS[2], ARGV[3], '*', unpack(ARGV, 4))
+  redis.call('EXPIRE', KEYS[2], ARGV[2])
+elseif marker < 0 and ARGV[4] then
+  redis.call('ZADD', KEYS[2], 'NX', unpack(ARGV, 4))
+end
+return 1

@@ -1,0 +1,44 @@
+#!lua flags=allow-oom
+-- Compare the shard with MySQL's cursor and, if they agree and nothing is sealed, seal the open slice.
+--
+-- KEYS  meta, open slice, net changes, sealed slice
+-- ARGV  the cursor's slice id; 1 if it is done; a random suffix for a new id; the horizon: an open
+--       shard's slice is sealed only if it began by this stamp ('' for now)
+-- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size}, where the phase is
+--       'mismatch', 'apply', 'release', 'reopen' (closed and drained) or 'idle'
+local meta, open, net, sealed = unpack(KEYS)
+local cursor, done = ARGV[1], ARGV[2] == '1'
+local mark, closed, floor, slice, sealed_at, stamp, open_since = unpack(redis.call(
+  'HMGET', meta, 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp', 'open_since'))
+stamp = tonumber(stamp) or 0
+local horizon = tonumber(ARGV[4]) or stamp
+
+local function reply(phase)
+  return {
+    phase, mark or '', horizon, closed or '', tonumber(floor) or 0,
+    slice or '', tonumber(sealed_at) or 0, redis.call('ZCARD', sealed),
+  }
+end
+
+if not mark or not ((cursor == mark and done) or (cursor == slice and cursor ~= mark)) then
+  return reply('mismatch')
+end
+if slice then
+  return reply(cursor == slice and done and 'release' or 'apply')
+end
+if redis.call('EXISTS', open) == 0 then
+  return reply(closed and 'reopen' or 'idle')
+end
+if not closed and (tonumber(open_since) or 0) > horizon then
+  return reply('idle')
+end
+
+local time = redis.call('TIME')
+sealed_at = math.max(time[1] * 1000000 + time[2], stamp + 1)
+slice = string.format('%d-%s', sealed_at, ARGV[3])
+redis.call('RENAME', open, sealed)
+redis.call('UNLINK', net)
+redis.call('HDEL', meta, 'open_since')
+redis.call('HSET', meta, 'sealed', slice, 'sealed_at', sealed_at, 'stamp', sealed_at,
+  'sealed_since', open_since or sealed_at)
+return reply('apply')

@@ -1,0 +1,66 @@
+"""Every test starts with an empty MySQL and Redis, and its transactions really commit."""
+
+from itertools import count
+
+import httpx
+import pytest
+from django_redis import get_redis_connection
+
+from blogs.models import Blog
+from thumbsite.handlers import Handler
+from users.models import User
+
+
+@pytest.fixture(autouse=True)
+def redis(transactional_db):
+    client = get_redis_connection("thumbs")
+    client.flushall()
+    return client
+
+
+@pytest.fixture
+def make_user():
+    numbers = count(1)
+    return lambda name=None, **fields: User.objects.create(
+        username=name or f"user{next(numbers)}", **fields
+    )
+
+
+@pytest.fixture
+def alice(make_user):
+    return make_user("alice")
+
+
+@pytest.fixture
+def bob(make_user):
+    return make_user("bob")
+
+
+@pytest.fixture
+def make_blog(make_user):
+    author = make_user("author")
+    return lambda **fields: Blog.objects.create(
+        **{"author": author, "title": "A title", "content": "Some text", **fields}
+    )
+
+
+@pytest.fixture
+def blog(make_blog):
+    return make_blog()
+
+
+@pytest.fixture
+def api():
+    """Make an HTTP client of the real WSGI application: `api()`, or `api(user)` with a token."""
+    transport = httpx.WSGITransport(Handler())
+
+    def client(user=None, **headers):
+        if user:
+            from users import tokens
+
+            headers["Authorization"] = f"Bearer {tokens.issue(user)[0]}"
+        return httpx.Client(
+            transport=transport, base_url="http://localhost/api/v1", headers=headers
+        )
+
+    return client

@@ -1,0 +1,87 @@
+"""Compensation finds every kind of drift, and has the sync repair it."""
+
+import pytest
+from django.db import connection
+
+from blogs.models import Blog
+from tests.likes import assert_settled, live_count, sync
+from thumbs.live.keys import shard_of
+from thumbs.models import DailyCount, Thumb, ThumbCount
+from thumbs.services import like, unlike
+from thumbs.sync import runs
+from thumbs.sync.compensate import Compensator
+
+
+def compensate(repair=True):
+    return Compensator(repair=repair).run()
+
+
+@pytest.fixture
+def liked(alice, bob, blog):
+    like(alice, "blog", blog.pk)
+    like(bob, "blog", blog.pk)
+    sync()
+    return blog
+
+
+DRIFTS = {
+    "count": lambda redis, item: ThumbCount.objects.update(count=7),
+    "no count": lambda redis, item: ThumbCount.objects.all().delete(),
+    "day": lambda redis, item: DailyCount.objects.update(count=7),
+    "mirror": lambda redis, item: Blog.objects.update(thumb_count=7),
+    "live": lambda redis, item: redis.set(shard_of(item).count + item, 7),
+}
+
+
+@pytest.mark.parametrize("drift", DRIFTS)
+def test_drift_is_reported_then_repaired(redis, liked, alice, bob, drift):
+    DRIFTS[drift](redis, f"blog:{liked.pk}")
+    assert compensate(repair=False).drifted == 1
+    assert compensate(repair=False).drifted == 1
+    report = compensate()
+    assert (report.drifted, report.examples[0].split(": ")[0]) == (1, f"blog:{liked.pk}")
+    assert_settled(liked, alice, bob)
+    assert DailyCount.objects.get().count == 2
+    assert compensate().drifted == 0
+
+
+def test_a_mirror_with_no_likes_behind_it_is_cleared(blog):
+    Blog.objects.update(thumb_count=3)
+    assert compensate().drifted == 1
+    assert_settled(blog)
+
+
+def test_pending_changes_are_no_drift_and_a_dry_run_leaves_them(liked, alice, bob):
+    unlike(alice, "blog", liked.pk)
+    assert compensate(repair=False).drifted == 0
+    assert Thumb.objects.count() == 2
+    assert compensate().drifted == 0
+    assert_settled(liked, bob)
+
+
+def test_a_recount_beside_a_pending_unlike_drops_the_count_once(liked, alice, bob, monkeypatch):
+    def unlike_then_store(*args):
+        monkeypatch.undo()
+        unlike(alice, "blog", liked.pk)
+        runs.store(*args)
+        assert live_count(liked.pk) == 1
+
+    ThumbCount.objects.update(count=9)
+    monkeypatch.setattr(runs, "store", unlike_then_store)
+    compensate()
+    assert_settled(liked, bob)
+
+
+def test_rows_of_a_user_deleted_behind_the_orms_back_go(liked, alice, bob):
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM users_user WHERE id = %s", [alice.pk])
+    assert compensate().drifted == 1
+    assert_settled(liked, bob)
+
+
+def test_rows_of_an_item_deleted_behind_the_orms_back_go(liked):
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM blogs_blog")
+    assert compensate().drifted == 1
+    assert not Thumb.objects.exists()
+    assert not ThumbCount.objects.exists()

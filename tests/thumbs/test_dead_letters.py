@@ -1,0 +1,69 @@
+"""A record that can never apply is set aside. One that might later never is."""
+
+import pytest
+from django.db import OperationalError, connection
+
+from tests.likes import assert_settled, sync
+from thumbs import selectors
+from thumbs.live import slices
+from thumbs.live.keys import shard_of
+from thumbs.models import DeadLetter
+from thumbs.services import like
+from thumbs.sync import counts
+
+
+def test_a_row_that_mysql_rejects_is_undone_in_redis(alice, bob, blog, request):
+    def execute(statement):
+        with connection.cursor() as cursor:
+            cursor.execute(statement)
+
+    execute(
+        "CREATE TRIGGER no_alice BEFORE INSERT ON thumbs_thumb FOR EACH ROW"
+        f" IF NEW.user_id = {alice.pk} THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Not her';"
+        " END IF"
+    )
+    request.addfinalizer(lambda: execute("DROP TRIGGER no_alice"))
+    like(alice, "blog", blog.pk)
+    like(bob, "blog", blog.pk)
+    sync()
+    assert_settled(blog, bob)
+    assert not selectors.state(alice, "blog", blog.pk).liked
+    letter = DeadLetter.objects.get()
+    assert letter.record.startswith(f"blog:{blog.pk}:{alice.pk} ")
+    assert "Not her" in letter.cause
+
+
+@pytest.mark.parametrize("pair", ["garbage", ":x", "Blog:1:1", "博客:1:1"])
+def test_a_malformed_record_does_not_block_its_slice(redis, alice, blog, pair):
+    like(alice, "blog", blog.pk)
+    redis.zadd(shard_of(f"blog:{blog.pk}").open, {pair: 2 * 10**15})
+    sync()
+    assert_settled(blog, alice)
+    assert DeadLetter.objects.count() == 1
+    assert sum(backlog.records for backlog in slices.backlogs()) == 0
+
+
+def test_a_deadlock_is_retried(alice, blog, monkeypatch):
+    def deadlock(deltas):
+        monkeypatch.undo()
+        raise OperationalError(1213, "Deadlock found")
+
+    like(alice, "blog", blog.pk)
+    monkeypatch.setattr(counts, "add", deadlock)
+    sync()
+    assert_settled(blog, alice)
+    assert not DeadLetter.objects.exists()
+
+
+def test_an_outage_leaves_the_slice_for_the_next_run(alice, blog, monkeypatch):
+    def outage(deltas):
+        raise OperationalError(2013, "Lost connection")
+
+    like(alice, "blog", blog.pk)
+    with monkeypatch.context() as patch:
+        patch.setattr(counts, "add", outage)
+        with pytest.raises(OperationalError):
+            sync()
+    sync()
+    assert_settled(blog, alice)
+    assert not DeadLetter.objects.exists()

@@ -1,0 +1,78 @@
+"""Likes in a project's own serializers."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Model
+from django.db.models.manager import BaseManager
+from rest_framework import serializers
+
+from thumbs import selectors
+from thumbs.registry import type_of
+from thumbs.states import State
+
+
+class _FromState(serializers.Field):  # type: ignore[type-arg]
+    parent: "ThumbsMixin"
+
+    def __init__(self, attribute: str, **options: Any) -> None:
+        self._attribute = attribute
+        super().__init__(read_only=True, **options)
+
+    def get_attribute(self, instance: Model) -> Any:
+        return getattr(self.parent.state_of(instance), self._attribute)
+
+
+class _Count(_FromState, serializers.IntegerField):
+    pass
+
+
+class _Flag(_FromState, serializers.BooleanField):
+    pass
+
+
+class ThumbsListSerializer(serializers.ListSerializer[Any]):
+    child: "ThumbsMixin"
+
+    def to_representation(self, data: Any) -> list[Any]:
+        instances = list(data.all() if isinstance(data, BaseManager) else data)
+        self.child.load_states(instances)
+        return super().to_representation(instances)
+
+
+class ThumbsMixin(serializers.Serializer[Any]):
+    """Declares the live `thumb_count`, the viewer's `liked`, and `live`, for `Meta.fields`.
+
+    A whole page costs one Redis round trip. Set `thumb_type` if the model has several types.
+    """
+
+    thumb_type: str | None = None
+
+    thumb_count = _Count("count")
+    liked = _Flag("liked")
+    live = _Flag("live")
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        meta = getattr(cls, "Meta", object)
+        if not hasattr(meta, "list_serializer_class"):
+            cls.Meta = type("Meta", (meta,), {"list_serializer_class": ThumbsListSerializer})  # type: ignore[attr-defined]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._states: dict[str, State] = {}
+
+    def load_states(self, instances: list[Model]) -> None:
+        if not instances:
+            return
+        name = self.thumb_type or type_of(type(instances[0])).name
+        user = getattr(self.context.get("request"), "user", AnonymousUser())
+        gate = getattr(self.context.get("view"), "gate", None)
+        ids = [str(instance.pk) for instance in instances]
+        self._states |= {each: State(name, each, False, 0, True) for each in ids}  # If hidden.
+        self._states |= {found.id: found for found in selectors.states(user, name, ids, gate=gate)}
+
+    def state_of(self, instance: Model) -> State:
+        if str(instance.pk) not in self._states:
+            self.load_states([instance])
+        return self._states[str(instance.pk)]

@@ -1,0 +1,21 @@
+"""The shapes of the API's answers, for OpenAPI. The views send the dataclasses themselves."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+
+class StateSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    id = serializers.CharField()
+    liked = serializers.BooleanField(help_text="False for an anonymous caller.")
+    count = serializers.IntegerField(min_value=0)
+    live = serializers.BooleanField(help_text="False if the latest changes may be left out.")
+
+
+class OutcomeSerializer(StateSerializer):
+    changed = serializers.BooleanField(help_text="False for a repeat.")
+
+
+class StatesSerializer(serializers.Serializer[Any]):
+    results = StateSerializer(many=True)

@@ -1,0 +1,17 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class ThumbsConfig(AppConfig):
+    name = "thumbs"
+    verbose_name = _("Thumbs")
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from thumbs import checks, lifecycle  # noqa: F401
+        from thumbs.conf import conf
+        from thumbs.registry import register_external
+
+        lifecycle.connect()
+        for name in conf().external_types:
+            register_external(name, public=name in conf().public_types)

@@ -1,0 +1,41 @@
+"""The app's settings. `THUMBS_USER_RATE` in Django's settings sets `user_rate`, and so on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+
+from django.conf import settings
+from django.core.signals import setting_changed
+from django.dispatch import receiver
+
+
+@dataclass(frozen=True, slots=True)
+class Conf:
+    cache: str = "thumbs"
+    shards: int = 1
+    min_replicas: int = 0
+    max_backlog: int = 5_000_000
+    user_rate: str = "300/min"
+    ip_rate: str = "6000/min"
+    num_proxies: int = 0
+    external_types: Sequence[str] = ()
+    public_types: Sequence[str] = ()
+    webhook_url: str = ""
+    webhook_secret: str = ""
+    stream_url: str = ""
+    stream_length: int = 1_000_000
+
+
+@cache
+def conf() -> Conf:
+    return Conf(
+        **{
+            field.name: getattr(settings, f"THUMBS_{field.name.upper()}", field.default)
+            for field in fields(Conf)
+        }  # type: ignore[arg-type]
+    )
+
+
+@receiver(setting_changed)
+def _reload(**_: object) -> None:
+    conf.cache_clear()

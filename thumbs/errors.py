@@ -1,0 +1,105 @@
+"""What can go wrong, each with the stable code and the HTTP status that the API gives it."""
+
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class ThumbsError(Exception):
+    code: str
+    status: int
+    message: "StrOrPromise"
+    retry_after: int | None = None
+
+    def __init__(self, message: "StrOrPromise | None" = None) -> None:
+        super().__init__()
+        if message is not None:
+            self.message = message
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+class NotFound(ThumbsError):
+    status = 404
+
+
+class UnknownType(NotFound):
+    code = "unknown_type"
+    message = _("There is no such type.")
+
+
+class ItemNotFound(NotFound):
+    code = "item_not_found"
+    message = _("There is no such item.")
+
+
+class InvalidId(NotFound):
+    code = "invalid_id"
+    message = _("An id is 1 to 64 letters, digits or the signs . _ ~ -")
+
+
+class UserNotFound(NotFound):
+    code = "user_not_found"
+    message = _("There is no such user.")
+
+
+class RateLimited(ThumbsError):
+    code = "rate_limited"
+    status = 429
+    message = _("Too many requests. Try again in a moment.")
+
+    def __init__(self, retry_after: int) -> None:
+        super().__init__()
+        self.retry_after = retry_after
+
+
+class Unavailable(ThumbsError):
+    """The request cannot be served now, and sending it again is harmless."""
+
+    code = "unavailable"
+    status = 503
+    message = _("The service is unavailable. Try again in a moment.")
+    retry_after = 1
+
+
+class RedisUnavailable(Unavailable):
+    code = "redis_unavailable"
+    message = _("Redis is unavailable. Try again in a moment.")
+
+
+class DatabaseUnavailable(Unavailable):
+    code = "database_unavailable"
+    message = _("The database is unavailable. Try again in a moment.")
+
+
+class OutcomeUnknown(Unavailable):
+    code = "outcome_unknown"
+    message = _("Too few replicas confirmed the change, so it may not last. Send it again.")
+
+
+class Rebuilding(Unavailable):
+    code = "rebuilding"
+    message = _("The cache is being rebuilt. Try again in a moment.")
+
+
+class BacklogFull(Unavailable):
+    code = "backlog_full"
+    message = _("Too many changes are waiting to be stored. Try again in a moment.")
+    retry_after = 10
+
+
+class WrongShardCount(Unavailable):
+    code = "wrong_shard_count"
+
+    def __init__(self, *, stored: int, configured: int) -> None:
+        super().__init__(
+            _(
+                "THUMBS_SHARDS is %(configured)d, but the data is laid out for %(stored)d. "
+                "Set it back, or run reshard_thumbs."
+            )
+            % {"configured": configured, "stored": stored}
+        )

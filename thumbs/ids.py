@@ -1,0 +1,87 @@
+"""Ids are case-sensitive strings everywhere. These classes tie them to primary keys."""
+
+import re
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection, models
+from django.utils.translation import gettext_lazy as _
+
+from thumbs.errors import InvalidId
+
+TYPE_PATTERN = r"[a-z][a-z0-9_]{0,31}"
+ID_PATTERN = r"[A-Za-z0-9._~-]{1,64}"
+MAX_INTEGER = 2**63 - 1
+
+_is_id = re.compile(ID_PATTERN).fullmatch
+
+
+def external_id(text: str) -> str:
+    """Check an id that another system chose."""
+    if not _is_id(text) or text in {".", ".."}:  # A URL cannot hold those two.
+        raise InvalidId
+    return text
+
+
+class PrimaryKey:
+    """The integer key of a model's table."""
+
+    sql_type = "BIGINT"
+
+    def __init__(self, model: type[models.Model], field: "models.Field[Any, Any]") -> None:
+        self.model = model
+        self.field = field
+
+    def canonical(self, text: str) -> str:
+        """Give the one spelling of this id, so that `007` and `7` are not two things."""
+        if text.isascii() and text.isdigit() and len(text) <= 64:
+            number = int(text)
+            if number <= MAX_INTEGER:
+                return str(number)
+        raise InvalidId(_("An id of this type is a whole number from 0 to 9223372036854775807."))
+
+    def to_db(self, text: str) -> object:
+        """Give the column's value for a canonical id, or None if no row can have it."""
+        try:
+            number = int(text)
+        except ValueError:
+            return None
+        return number if 0 <= number <= MAX_INTEGER else None
+
+    def from_db(self, value: object) -> str:
+        return str(self.field.to_python(value))
+
+
+class UuidKey(PrimaryKey):
+    sql_type = "VARCHAR(36) CHARACTER SET ascii"
+
+    def canonical(self, text: str) -> str:
+        try:
+            return str(UUID(external_id(text)))
+        except (ValueError, InvalidId):
+            raise InvalidId(_("An id of this type is a UUID.")) from None
+
+    def to_db(self, text: str) -> object:
+        try:
+            return self.field.get_db_prep_value(UUID(text), connection)
+        except ValueError:
+            return None
+
+
+def primary_key(model: type[models.Model]) -> PrimaryKey:
+    field: Any = model._meta.pk
+    while field.is_relation:
+        field = field.target_field
+    if isinstance(field, models.IntegerField):
+        return PrimaryKey(model, field)
+    if isinstance(field, models.UUIDField):
+        return UuidKey(model, field)
+    raise ImproperlyConfigured(f"thumbs needs an integer or UUID key on {model._meta.label}.")
+
+
+@cache
+def user_key() -> PrimaryKey:
+    return primary_key(get_user_model())

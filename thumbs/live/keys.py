@@ -1,0 +1,81 @@
+"""Every Redis key. docs/architecture.md says what each holds."""
+
+from binascii import crc_hqx
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import count
+from zlib import crc32
+
+from thumbs.conf import conf
+
+CLUSTER_SLOTS = 16384
+
+
+class Shard:
+    """The keys of one shard. They share a hash tag, so one script can touch them all."""
+
+    def __init__(self, number: int, of: int) -> None:
+        tag = "{" + _tag(number, of) + "}"
+        self.number = number
+        self.meta = f"thumb:meta:{tag}"
+        self.open = f"thumb:temp:{tag}:open"
+        self.net = f"thumb:temp:{tag}:net"
+        self.sealed = f"thumb:temp:{tag}:sealed"
+        self.slices = (self.meta, self.open, self.net, self.sealed)
+        # Prefixes, to which a user's id, an item or a ticket's name is added.
+        self.cached = f"thumb:{tag}:"
+        self.likes = f"{self.cached}user:"
+        self.count = f"{self.cached}item:"
+        self.recent = f"{self.cached}recent:"
+        self.ticket = f"thumb:ticket:{tag}:"
+
+
+def _tag(number: int, of: int) -> str:
+    """Find a tag whose slot is mid-way in the shard's share, so that shards spread evenly."""
+    if of == 1:
+        return "0"
+    width = CLUSTER_SLOTS / of
+    return next(
+        tag
+        for tag in (f"{number}of{of}.{salt}" for salt in count())
+        if abs(crc_hqx(tag.encode(), 0) % CLUSTER_SLOTS - (number + 0.5) * width) <= width / 8
+    )
+
+
+@cache
+def layout(of: int) -> tuple[Shard, ...]:
+    return tuple(Shard(number, of) for number in range(of))
+
+
+def shards() -> tuple[Shard, ...]:
+    return layout(conf().shards)
+
+
+def shard_of(name: str) -> Shard:
+    """Give the shard of an item (`type:id`) or a ticket. MySQL's CRC32 gives the same number."""
+    every = shards()
+    return every[crc32(name.encode()) % len(every)]
+
+
+def by_shard(names: Iterable[str]) -> dict[Shard, list[str]]:
+    every = shards()
+    if len(every) == 1:
+        listed = list(names)
+        return {every[0]: listed} if listed else {}
+    groups = defaultdict(list)
+    for name in names:
+        groups[shard_of(name)].append(name)
+    return groups
+
+
+def ticket(name: str) -> str:
+    return shard_of(name).ticket + name
+
+
+def limit(scope: str, subject: str) -> str:
+    return f"thumb:limit:{scope}:{subject}"
+
+
+def limited_users(day: str) -> str:
+    return f"thumb:limited:{day}"

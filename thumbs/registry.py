@@ -1,0 +1,127 @@
+"""The types of thing that can be liked."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+from django.db import models
+from django.dispatch import Signal
+
+from thumbs.errors import UnknownType
+from thumbs.fields import ThumbCountField
+from thumbs.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
+
+Visible = Callable[[Any, models.QuerySet[Any]], models.QuerySet[Any]]
+
+type_registered = Signal()
+
+
+@dataclass(frozen=True, slots=True)
+class ItemType:
+    name: str
+    key: PrimaryKey | None = None  # None for an external type, whose items have no table here.
+    count_field: "models.Field[Any, Any] | None" = None
+    likers: bool = False
+    rankings: bool = False
+    visible: Visible | None = None
+
+    @property
+    def external(self) -> bool:
+        return self.key is None
+
+    def canonical(self, item_id: object) -> str:
+        """Give the one spelling of an id, or raise InvalidId."""
+        return self.key.canonical(str(item_id)) if self.key else external_id(str(item_id))
+
+    def hidden_from(self, user: Any, item_ids: Collection[str]) -> set[str]:
+        """Give those of the canonical ids that the type's hook keeps from this user."""
+        if self.visible is None or self.key is None:
+            return set()
+        items = self.visible(user, self.key.model._default_manager.filter(pk__in=item_ids))
+        return set(item_ids) - {str(pk) for pk in items.values_list("pk", flat=True)}
+
+
+_types: dict[str, ItemType] = {}
+
+
+def register(
+    model: type[models.Model],
+    name: str | None = None,
+    *,
+    count_field: str | None = None,
+    likers: bool = False,
+    rankings: bool = False,
+    visible: Visible | None = None,
+) -> ItemType:
+    """Let users like a model's rows. Call it from `AppConfig.ready()`.
+
+    `name` is the type's name in URLs and in storage, by default the model's in lower case.
+    `count_field` names a ThumbCountField that the sync keeps equal to the stored count.
+    `likers` and `rankings` publish who liked an item, and the most liked items.
+    `visible(user, queryset)` narrows the queryset to what that user may see and like.
+    """
+    field = model._meta.get_field(count_field) if count_field else None
+    if field is not None and not isinstance(field, ThumbCountField):
+        raise ImproperlyConfigured(
+            f"{field} must be a thumbs.fields.ThumbCountField, which a stale save() leaves alone."
+        )
+    name = name or model.__name__.lower()
+    return _add(ItemType(name, primary_key(model), field, likers, rankings, visible))
+
+
+def register_external(name: str, *, public: bool = False) -> ItemType:
+    """Let users like items that live in another system, under that system's ids."""
+    return _add(ItemType(name, likers=public, rankings=public))
+
+
+def _add(item_type: ItemType) -> ItemType:
+    if not re.fullmatch(TYPE_PATTERN, item_type.name):
+        raise ImproperlyConfigured(
+            f"The type name {item_type.name!r} is not 1 to 32 lower-case letters, digits or "
+            "underscores, starting with a letter."
+        )
+    if item_type.name in _types:
+        raise ImproperlyConfigured(f"The type {item_type.name!r} is registered twice.")
+    _types[item_type.name] = item_type
+    type_registered.send(ItemType, item_type=item_type)
+    return item_type
+
+
+def unregister(name: str) -> None:
+    del _types[name]
+
+
+def get_type(name: str) -> ItemType:
+    try:
+        return _types[name]
+    except KeyError:
+        raise UnknownType from None
+
+
+def stored_type(name: str) -> ItemType:
+    """Give the type of a like that was acknowledged, even if this process never heard of it.
+
+    A worker may run older code or settings than the web server, and must still store the like.
+    """
+    return _types.get(name) or ItemType(name)
+
+
+def all_types() -> list[ItemType]:
+    return list(_types.values())
+
+
+def types_of(model: type[models.Model]) -> list[ItemType]:
+    """Give the types whose items are rows of this model's table."""
+    table = model._meta.concrete_model
+    return [
+        each for each in all_types() if each.key and each.key.model._meta.concrete_model is table
+    ]
+
+
+def type_of(model: type[models.Model]) -> ItemType:
+    """Give the type under which the model was first registered."""
+    for item_type in types_of(model):
+        return item_type
+    raise ImproperlyConfigured(f"{model._meta.label} is not registered with thumbs.")

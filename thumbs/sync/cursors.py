@@ -1,0 +1,35 @@
+"""The row lock under which a shard is synced."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from thumbs.conf import conf
+from thumbs.errors import WrongShardCount
+from thumbs.live.keys import Shard
+from thumbs.models import SyncCursor
+
+
+def check_shard_count() -> None:
+    """Raise WrongShardCount unless the data is laid out as this process expects, or is new."""
+    stored = SyncCursor.objects.values_list("shard_count", flat=True).first()
+    if stored not in {None, conf().shards}:
+        raise WrongShardCount(stored=stored or 0, configured=conf().shards)
+
+
+@contextmanager
+def locked(shard: Shard) -> Iterator[SyncCursor]:
+    """Hold the shard's cursor for one transaction."""
+    count = conf().shards
+    cursor = SyncCursor.objects.select_for_update().filter(shard=shard.number, shard_count=count)
+    while True:
+        with transaction.atomic():
+            for row in cursor.all():
+                yield row
+                return
+        check_shard_count()
+        SyncCursor.objects.bulk_create(
+            [SyncCursor(shard=number, shard_count=count) for number in range(count)],
+            ignore_conflicts=True,
+        )

@@ -1,0 +1,100 @@
+"""Removing the likes of deleted users and items, through an outbox that the sync works off."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.db import transaction
+
+from thumbs import sql, stored
+from thumbs.conf import conf
+from thumbs.errors import Unavailable
+from thumbs.ids import user_key
+from thumbs.live import cache, slices
+from thumbs.live.keys import Shard, shard_of, shards
+from thumbs.live.slices import REFRESH
+from thumbs.models import Deletion, Thumb
+from thumbs.sync import counts
+from thumbs.sync.cursors import locked
+
+DELETIONS_PER_STEP = 1_000
+ROWS_PER_STEP = 20_000
+
+
+def item_deleted(item: str) -> None:
+    type_name, item_id = stored.split(item)
+    _announce([Deletion(shard=shard_of(item).number, item_type=type_name, item_id=item_id)])
+
+
+def user_deleted(user: str) -> None:
+    _announce([Deletion(shard=shard.number, user_id=user) for shard in shards()])
+
+
+def _announce(deletions: list[Deletion]) -> None:
+    """Write the outbox in the caller's transaction, and stop new likes as soon as it commits."""
+
+    def bury() -> None:
+        with suppress(Unavailable):  # The sync buries them again.
+            for deletion in deletions:
+                _bury(shards()[deletion.shard], [deletion])
+
+    Deletion.objects.bulk_create(deletions)
+    transaction.on_commit(bury)
+
+
+def begin_step(shard: Shard) -> tuple[list[int], list[stored.Pair]]:
+    """Queue refresh records for some of the rows that must go. Give the deletions, and the rows."""
+    with locked(shard):
+        batch = list(
+            Deletion.objects.filter(shard=shard.number).order_by("pk")[:DELETIONS_PER_STEP]
+        )
+        _bury(shard, batch)
+        pairs = _rows(shard, batch, ROWS_PER_STEP)
+        # Each item gets a record even if it has no rows, so that the mark moves past any fill
+        # that still believes in it.
+        records = [(item, user, REFRESH) for item, user in pairs]
+        slices.queue(shard, records + [(item, "", REFRESH) for item in _items(batch)])
+    return [deletion.pk for deletion in batch], pairs
+
+
+def end_step(shard: Shard, deletion_ids: list[int]) -> None:
+    """After a drain that followed `begin_step`, strike the deletions out if no row is left."""
+    with locked(shard):
+        outbox = Deletion.objects.filter(pk__in=deletion_ids)
+        batch = list(outbox)
+        if _rows(shard, batch, 1):
+            return
+        counts.recount(_items(batch))
+        outbox.delete()
+    cache.welcome(stored.counts(_items(batch)))  # An external id is free for a new item.
+
+
+def _items(batch: Sequence[Deletion]) -> set[str]:
+    return {f"{each.item_type}:{each.item_id}" for each in batch if not each.user_id}
+
+
+def _users(batch: Sequence[Deletion]) -> set[str]:
+    return {each.user_id for each in batch if each.user_id}
+
+
+def _bury(shard: Shard, batch: Sequence[Deletion]) -> None:
+    cache.bury(shard, items=_items(batch), users=stored.absent_users(_users(batch)))
+
+
+def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[stored.Pair]:
+    key, item = user_key(), "CONCAT(t.item_type, ':', t.item_id)"
+    select = f"SELECT {item}, t.user_id FROM %s STRAIGHT_JOIN {sql.table(Thumb)} t"
+    of_items = sql.run(
+        f"{select % sql.rows(**sql.ITEM)} FORCE INDEX (thumb_once) ON {sql.same_item('t')}"
+        " LIMIT %s",
+        [stored.split(each) for each in sorted(_items(batch))],
+        most,
+    )
+    of_users = sql.run(
+        f"{select % sql.rows(pk=key.sql_type)} FORCE INDEX (thumb_history) ON t.user_id = j.pk"
+        f" WHERE MOD(CRC32({item}), %s) = %s LIMIT %s",
+        [(key.to_db(user),) for user in sorted(stored.absent_users(_users(batch)))],
+        conf().shards,
+        shard.number,
+        most,
+    )
+    return [(each, key.from_db(user)) for each, user in (*of_items, *of_users)]

@@ -1,0 +1,149 @@
+"""The sync loop of one shard: compare, seal, apply, release, and heal where the stores disagree."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+
+from django.db import OperationalError, connection
+from django.utils import timezone
+
+from thumbs import stored
+from thumbs.live import slices
+from thumbs.live.cache import NOT_LIKED
+from thumbs.live.keys import Shard
+from thumbs.live.slices import Record, View
+from thumbs.models import Rebuild, SliceLog, SyncCursor
+from thumbs.sync.apply import apply
+from thumbs.sync.cursors import locked
+from thumbs.times import from_stamp
+
+logger = logging.getLogger(__name__)
+
+# A slice is read a window at a time, which bounds the worker's memory. Each window is sorted by
+# item, so that a chunk touches few counts and few index pages. A stored position counts in
+# that order, so WINDOW is part of the format.
+WINDOW = 200_000
+CHUNK = 5_000
+HOTTEST = 10
+_CONFLICTS = frozenset({1205, 1213})  # A lock timeout and a deadlock.
+_CONFLICT_TRIES = 3
+
+Progress = Callable[[int], object]
+
+
+class Loop:
+    """Stores every change made before its first turn. Any number may run at once, and any may die.
+
+    What it keeps between turns only saves reading: all progress is in the cursor and in Redis.
+    """
+
+    def __init__(self, shard: Shard, *, seal: bool = True, progress: Progress | None = None):
+        self.shard = shard
+        self._horizon = None if seal else 0
+        self._progress = progress
+        self._window: list[Record] = []
+        self._window_of: tuple[str, int] | None = None  # The slice, and its first rank if applying.
+        self._heat: Counter[str] = Counter()
+
+    def drain(self) -> None:
+        conflicts = 0
+        while True:
+            try:
+                if not self.turn():
+                    return
+            except OperationalError as error:
+                conflicts += 1
+                retry = error.args[0] in _CONFLICTS and not connection.in_atomic_block
+                if not retry or conflicts == _CONFLICT_TRIES:
+                    raise
+            else:
+                conflicts = 0
+
+    def turn(self) -> bool:
+        """Take one bounded step under the cursor's lock. False if there was none to take."""
+        with locked(self.shard) as cursor:
+            view = slices.compare_and_seal(
+                self.shard, cursor.slice_id, done=cursor.done, horizon=self._horizon
+            )
+            match view.phase:
+                case "idle":
+                    return False
+                case "apply":
+                    self._apply(cursor, view)
+                case "release":
+                    self._release(cursor, view)
+                case "reopen":
+                    slices.forget_and_reopen(self.shard, view.closed_by)
+                case "mismatch":
+                    self._disown(cursor, view)
+        if view.phase == "mismatch":  # Only now that the fresh id is committed.
+            slices.close(self.shard, cursor.slice_id, seen_mark=view.mark, floor=cursor.latest_seal)
+        self._horizon = view.horizon
+        return True
+
+    def _disown(self, cursor: SyncCursor, view: View) -> None:
+        """Give the cursor an id that no past state of Redis can agree with."""
+        if cursor.latest_seal or cursor.last_run_at:
+            cause = Rebuild.Cause.MISMATCH if view.mark else Rebuild.Cause.WIPED
+            logger.warning("Rebuilding shard %d: %s.", self.shard.number, cause.label)
+            Rebuild.objects.create(shard=cursor.shard, cause=cause, lost_since=cursor.stored_until)
+        cursor.slice_id, cursor.position, cursor.done = slices.fresh_id(), 0, True
+        cursor.save()
+
+    def _apply(self, cursor: SyncCursor, view: View) -> None:
+        if cursor.slice_id != view.slice_id:
+            cursor.slice_id, cursor.position, cursor.verbatim = view.slice_id, 0, True
+            cursor.latest_seal = max(cursor.latest_seal, view.sealed_at)
+        offset = cursor.position % WINDOW
+        start = cursor.position - offset
+        if self._window_of != (view.slice_id, start):
+            if not self._load(view, start):
+                return
+            self._heat = Counter(dict(Counter(r[0] for r in self._window).most_common(HOTTEST)))
+        chunk = self._window[offset : offset + CHUNK]
+
+        applied = apply(chunk, floor=view.floor)
+
+        cursor.position += len(chunk)
+        cursor.verbatim &= applied.verbatim
+        cursor.done = cursor.position >= view.size
+        if cursor.done:
+            cursor.stored_until = sealed_at = from_stamp(view.sealed_at)
+            SliceLog.objects.create(
+                shard=cursor.shard,
+                slice_id=view.slice_id,
+                sealed_at=sealed_at,
+                size=view.size,
+                seconds=max((timezone.now() - sealed_at).total_seconds(), 0),
+                hottest=self._heat,
+            )
+        cursor.save()
+        if self._progress:
+            self._progress(len(chunk))
+
+    def _release(self, cursor: SyncCursor, view: View) -> None:
+        # Releasing a record twice is harmless, so any window of this slice will do.
+        in_hand = self._window and self._window_of and self._window_of[0] == view.slice_id
+        if not in_hand and not self._load(view, 0):
+            return
+        chunk, self._window = self._window[:CHUNK], self._window[CHUNK:]
+        self._window_of = (view.slice_id, -1)
+        if cursor.verbatim:
+            states = [(i, u, score // 1000 if score > 0 else NOT_LIKED) for i, u, score in chunk]
+        else:
+            rows = stored.rows([(item, user) for item, user, _ in chunk])
+            states = [
+                (item, user, row.liked_ms if (row := rows.get((item, user))) else NOT_LIKED)
+                for item, user, _ in chunk
+            ]
+        counts = stored.counts({item for item, _, _ in chunk})
+        slices.release(self.shard, view.slice_id, states, counts, largest_set=stored.HEAVY + 1)
+
+    def _load(self, view: View, start: int) -> bool:
+        self._window, self._window_of = [], None
+        records = slices.read(self.shard, view.slice_id, start, min(start + WINDOW, view.size))
+        if records is None:
+            return False
+        records.sort()
+        self._window, self._window_of = records, (view.slice_id, start)
+        return True

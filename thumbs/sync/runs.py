@@ -1,0 +1,63 @@
+"""Whole runs of the sync loop, as the task, the commands and a request that finds no mark need."""
+
+from collections.abc import Sequence
+from math import inf
+from threading import Lock
+from time import monotonic
+
+from django.utils import timezone
+
+from thumbs.live import slices
+from thumbs.live.keys import Shard
+from thumbs.live.slices import Record
+from thumbs.models import Deletion, Rebuild, SyncCursor
+from thumbs.sync import deletions
+from thumbs.sync.loop import Loop, Progress
+
+_opening = Lock()
+
+
+def sync(shard: Shard, *, budget: float = inf, progress: Progress | None = None) -> None:
+    """Store all changes made so far, and work off deletions for up to `budget` seconds."""
+    started, deadline = timezone.now(), monotonic() + budget
+    Loop(shard, progress=progress).drain()
+    SyncCursor.objects.filter(shard=shard.number).update(
+        last_run_at=timezone.now(), stored_until=started
+    )
+    last_step = None
+    while Deletion.objects.filter(shard=shard.number).exists():
+        step = deletions.begin_step(shard)
+        Loop(shard, progress=progress).drain()
+        deletions.end_step(shard, step[0])
+        # The same step twice means rows that MySQL refuses to delete. They are dead letters.
+        if step == last_step or monotonic() > deadline:
+            break
+        last_step = step
+
+
+def store(shard: Shard, records: Sequence[Record]) -> None:
+    """Pass refresh or import records through a slice, again if a rebuild may have lost them."""
+    rebuilds = Rebuild.objects.filter(shard=shard.number)
+    while True:
+        before = rebuilds.count()
+        queued = slices.queue(shard, records)
+        Loop(shard).drain()
+        if queued and rebuilds.count() == before:
+            return
+
+
+def open_shard(shard: Shard) -> None:
+    """Give a new or wiped shard its mark."""
+    with _opening:
+        if not slices.backlogs([shard])[0].mark:
+            Loop(shard, seal=False).drain()
+
+
+def rebuild(shard: Shard, *, progress: Progress | None = None) -> None:
+    """Store what is waiting, then forget the cache, so that it loads again from MySQL."""
+    while True:
+        Loop(shard, progress=progress).drain()  # Most of the backlog, while writes go on.
+        if slices.close(shard, slices.fresh_id(), seen_mark=slices.backlogs([shard])[0].mark):
+            break
+    Rebuild.objects.create(shard=shard.number, cause=Rebuild.Cause.MANUAL)
+    Loop(shard, progress=progress).drain()

@@ -1,0 +1,45 @@
+from time import monotonic
+from typing import Any
+
+from django.db.backends.mysql import base
+from MySQLdb import OperationalError
+from MySQLdb.constants.CR import CONN_HOST_ERROR
+
+from thumbs.breaker import Breaker
+
+IDLE = 0.5  # A connection that lay idle for longer may have been closed by the server.
+
+_breaker = Breaker()
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    """Replaces a dead connection by itself, since API calls send no request signals to do it.
+
+    A call that times out loses its connection, so a breaker on connecting covers every call.
+    """
+
+    _used_at = 0.0
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        if not _breaker.allows():
+            raise OperationalError(CONN_HOST_ERROR, "MySQL did not answer a moment ago.")
+        started = monotonic()
+        try:
+            connection = super().get_new_connection(conn_params)
+        except OperationalError:
+            _breaker.failed(started=started)
+            raise
+        _breaker.succeeded()
+        self._used_at = monotonic()
+        return connection
+
+    def close_if_health_check_failed(self) -> None:
+        now = monotonic()
+        doubtful = self.errors_occurred or now - self._used_at > IDLE
+        self._used_at = now
+        if doubtful and self.connection is not None and self.autocommit:
+            self.errors_occurred = False
+            if not self.is_usable():
+                if monotonic() - now > IDLE:
+                    _breaker.failed(started=now)
+                self.close()

@@ -1,0 +1,92 @@
+"""The WSGI handler. API calls skip the middleware and request signals that only pages need."""
+
+import logging
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from http import HTTPStatus
+from io import BytesIO
+from typing import Any
+
+from corsheaders.middleware import CorsMiddleware
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.http import HttpRequest, HttpResponse
+from django.middleware.locale import LocaleMiddleware
+from django.urls.resolvers import RoutePattern, URLResolver
+from django.utils import translation
+
+from thumbs.api.problems import problem, problem_for
+
+logger = logging.getLogger(__name__)
+
+API = "/api/v1/"
+_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+_API_HEADERS = (("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store"))
+
+
+class Handler(WSGIHandler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._resolve = URLResolver(RoutePattern(API), "thumbsite.api_urls").resolve
+        self._session_cookie = f"{settings.SESSION_COOKIE_NAME}="
+        self._for_browsers: Any = CorsMiddleware(LocaleMiddleware(self._call_view))
+
+    def __call__(  # type: ignore[override]
+        self, environ: dict[str, Any], start_response: Callable[..., Any]
+    ) -> Iterable[bytes]:
+        if "HTTP_TRANSFER_ENCODING" in environ:
+            _give_length(environ)
+        path = environ["PATH_INFO"]
+        if not path.startswith(API):
+            return self._with_middleware(environ, start_response)
+        if path[-1] == "/" and path != API:
+            environ["PATH_INFO"] = path[:-1]
+        has_session = self._session_cookie in environ.get("HTTP_COOKIE", "")
+        if has_session and "HTTP_AUTHORIZATION" not in environ:
+            return self._with_middleware(environ, start_response)
+
+        request = WSGIRequest(environ)
+        if "HTTP_ORIGIN" in environ or "HTTP_ACCEPT_LANGUAGE" in environ:
+            response = self._for_browsers(request)
+            translation.deactivate()
+        else:
+            response = self._call_view(request)
+        body = response.content
+        headers = [*response.items(), *_API_HEADERS]
+        if response.status_code != HTTPStatus.NO_CONTENT:
+            headers.append(("Content-Length", str(len(body))))
+        start_response(_STATUS_LINES[response.status_code], headers)
+        return [body]
+
+    def _with_middleware(
+        self, environ: dict[str, Any], start_response: Callable[..., Any]
+    ) -> Iterable[bytes]:
+        try:
+            return super().__call__(environ, start_response)
+        finally:
+            translation.deactivate()  # This thread's next request may be an API call.
+
+    def _call_view(self, request: HttpRequest) -> HttpResponse:
+        try:
+            _check_host(request.META.get("HTTP_HOST", "localhost"))
+            request.resolver_match = match = self._resolve(request.path_info)
+            response: Any = match.func(request, **match.kwargs)
+            return response.render() if hasattr(response, "render") else response  # type: ignore[no-any-return]
+        except Exception as error:
+            if answer := problem_for(error):
+                return answer
+            logger.exception("Internal error on %s %r", request.method, request.path)
+            return problem(500, "internal_error", "Something went wrong on the server.")
+
+
+@lru_cache(maxsize=100)
+def _check_host(host: str) -> None:
+    request = HttpRequest()
+    request.META["HTTP_HOST"] = host
+    request.get_host()
+
+
+def _give_length(environ: dict[str, Any]) -> None:
+    """Django takes a chunked body for an empty one."""
+    body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
+    environ.update({"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))})

@@ -1,0 +1,10 @@
+from django.conf import settings
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("api/v1/", include("thumbsite.api_urls")),
+    path("admin/", admin.site.urls),
+]
+if settings.BLOG_SITE:
+    urlpatterns.append(path("", include("blogs.pages.urls")))
