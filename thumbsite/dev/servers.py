@@ -26,7 +26,7 @@ CONDA_PROGRAMS = IMPORT_ROOT / ".conda" / "bin"  # Where scripts/run installs th
 
 def find_program(*names: str) -> Path:
     """Find any of `names`. The earliest folder on PATH wins, and /usr/sbin comes last."""
-    for folder in [*os.get_exec_path(), CONDA_PROGRAMS, "/usr/sbin"]:
+    for folder in [*os.get_exec_path(), str(CONDA_PROGRAMS), "/usr/sbin"]:
         for name in names:
             if path := shutil.which(name, path=folder):
                 return Path(path)
