@@ -1,9 +1,10 @@
-import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
+
+import users.models
 
 
 class Migration(migrations.Migration):
@@ -14,6 +15,49 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="ServiceKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="Who or what will use the key.",
+                        max_length=100,
+                        verbose_name="name",
+                    ),
+                ),
+                (
+                    "digest",
+                    models.CharField(
+                        db_collation="ascii_bin", editable=False, max_length=64, unique=True
+                    ),
+                ),
+                (
+                    "prefix",
+                    models.CharField(editable=False, max_length=10, verbose_name="starts with"),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created at"
+                    ),
+                ),
+                (
+                    "revoked_at",
+                    models.DateTimeField(editable=False, null=True, verbose_name="revoked at"),
+                ),
+            ],
+            options={
+                "verbose_name": "service key",
+                "verbose_name_plural": "service keys",
+            },
+        ),
         migrations.CreateModel(
             name="User",
             fields=[
@@ -118,10 +162,9 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "user",
                 "verbose_name_plural": "users",
-                "abstract": False,
             },
             managers=[
-                ("objects", django.contrib.auth.models.UserManager()),
+                ("objects", users.models.UserManager()),
             ],
         ),
         migrations.CreateModel(
@@ -144,5 +187,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddIndex(
+            model_name="user",
+            index=models.Index(fields=["email"], name="user_email"),
         ),
     ]
