@@ -1,13 +1,20 @@
 """Blogs and their comments."""
 
+from typing import Any, Self
+
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from thumbs.fields import ThumbCountField
 
-MAX_BLOG_LENGTH = 100_000
+MAX_TITLE_LENGTH = 200
+MAX_BLOG_LENGTH = 50_000  # Even in percent-encoded emoji, this fits in a request body.
 MAX_COMMENT_LENGTH = 5_000
+
+ORDERINGS = {"newest": ("-id",), "most_liked": ("-thumb_count", "-id")}
 
 
 class Post(models.Model):
@@ -15,16 +22,28 @@ class Post(models.Model):
 
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("author"))
     thumb_count = ThumbCountField(_("likes"))
-    created_at = models.DateTimeField(_("created at"), auto_now_add=True)
+    created_at = models.DateTimeField(_("created at"), default=timezone.now, editable=False)
     updated_at = models.DateTimeField(_("updated at"), auto_now=True)
 
     class Meta:
         abstract = True
 
+    def editable_by(self, user: Any) -> bool:
+        return bool(user.pk == self.author_id or user.is_staff)
+
+
+class BlogQuerySet(models.QuerySet["Blog"]):
+    def listing(self, *, search: str = "", ordering: str = "newest") -> Self:
+        """Give the blogs with all these words in their title, in an order fit for `page_of`."""
+        words = [models.Q(title__icontains=word) for word in search.split()]
+        return self.filter(*words).order_by(*ORDERINGS[ordering])
+
 
 class Blog(Post):
-    title = models.CharField(_("title"), max_length=200)
+    title = models.CharField(_("title"), max_length=MAX_TITLE_LENGTH)
     content = models.TextField(_("content"), max_length=MAX_BLOG_LENGTH)
+
+    objects = BlogQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("blog")
@@ -34,6 +53,9 @@ class Blog(Post):
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("pages:blog", args=[self.pk])
 
 
 class Comment(Post):

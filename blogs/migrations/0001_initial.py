@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
@@ -26,10 +27,15 @@ class Migration(migrations.Migration):
                     "thumb_count",
                     thumbs.fields.ThumbCountField(default=0, editable=False, verbose_name="likes"),
                 ),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created at")),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created at"
+                    ),
+                ),
                 ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated at")),
                 ("title", models.CharField(max_length=200, verbose_name="title")),
-                ("content", models.TextField(max_length=100000, verbose_name="content")),
+                ("content", models.TextField(max_length=50000, verbose_name="content")),
                 (
                     "author",
                     models.ForeignKey(
@@ -58,7 +64,12 @@ class Migration(migrations.Migration):
                     "thumb_count",
                     thumbs.fields.ThumbCountField(default=0, editable=False, verbose_name="likes"),
                 ),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created at")),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created at"
+                    ),
+                ),
                 ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated at")),
                 ("content", models.TextField(max_length=5000, verbose_name="content")),
                 (

@@ -1,0 +1,98 @@
+"""Filling an empty database. The same sizes always give the same texts and likes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from random import Random
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.db.models import Model
+from django.utils import timezone
+from tqdm import tqdm
+
+from blogs.demo import texts
+from blogs.models import Blog, Comment
+from thumbs import services
+from thumbs.batches import batched
+from users.models import User
+
+BATCH = 1000
+HISTORY = timedelta(days=90)
+MOST_LIKES = 500
+
+
+class Seeder:
+    def __init__(self, *, users: int, blogs: int, quiet: bool = False) -> None:
+        self.user_ids = range(1, users + 1)
+        self.blog_ids = range(1, blogs + 1)
+        self.quiet = quiet
+        self.random = Random(0)
+        self.now = timezone.now()
+
+    def add_users(self) -> list[User]:
+        unusable = make_password(None)
+        users = [
+            User(pk=n, username=f"reader{n}", password=unusable, date_joined=self.now - HISTORY)
+            for n in self.user_ids
+        ]
+        self._insert(User, users, len(users))
+        return users
+
+    def add_blogs(self) -> None:
+        self._insert(Blog, map(self._blog, self.blog_ids), len(self.blog_ids))
+
+    def add_comments(self) -> range:
+        blog_ids = [n for n in self.blog_ids for _ in range(self.random.randint(0, 4))]
+        comments = (
+            Comment(
+                pk=pk,
+                blog_id=blog_id,
+                author_id=self.random.choice(self.user_ids),
+                content=texts.COMMENTS[pk % len(texts.COMMENTS)],
+                created_at=self.now - self._age(blog_id) * 0.9,
+            )
+            for pk, blog_id in enumerate(blog_ids, 1)
+        )
+        self._insert(Comment, comments, len(blog_ids))
+        return range(1, len(blog_ids) + 1)
+
+    def add_likes(self, item_type: str, item_ids: Sequence[int], *, usual: int) -> int:
+        """Give most items a few likes, and a few items many. Return how many were made."""
+        total = 0
+        for batch in self._batches(item_ids, len(item_ids), f"{item_type} likes"):
+            likes = [
+                (str(user_id), item_type, item_id, True)
+                for item_id in batch
+                for user_id in self._likers(usual)
+            ]
+            total += len(services.set_many(likes))
+        return total
+
+    def _likers(self, usual: int) -> list[int]:
+        wanted = int(usual * self.random.lognormvariate(0, 0.9))
+        return self.random.sample(self.user_ids, min(wanted, MOST_LIKES, len(self.user_ids)))
+
+    def _blog(self, pk: int) -> Blog:
+        repeats, place = divmod(pk - 1, len(texts.TOPICS))
+        title, opening = texts.TOPICS[place]
+        paragraphs = texts.ENGLISH_PARAGRAPHS if opening.isascii() else texts.CHINESE_PARAGRAPHS
+        return Blog(
+            pk=pk,
+            author_id=self.random.choice(self.user_ids),
+            title=f"{title} ({repeats + 1})" if repeats else title,
+            content="\n\n".join([opening, *self.random.sample(paragraphs, 2)]),
+            created_at=self.now - self._age(pk),
+        )
+
+    def _age(self, blog_id: int) -> timedelta:
+        return HISTORY * (1 - blog_id / (len(self.blog_ids) + 1))
+
+    def _insert(self, model: type[Model], rows: Iterable[Any], total: int) -> None:
+        for batch in self._batches(rows, total, f"{model._meta.model_name}s"):
+            model._default_manager.bulk_create(batch)
+
+    def _batches(self, values: Iterable[Any], total: int, name: str) -> Iterator[list[Any]]:
+        with tqdm(total=total, desc=name, disable=self.quiet or None, leave=False) as progress:
+            for batch in batched(values, BATCH):
+                yield batch
+                progress.update(len(batch))
