@@ -1,0 +1,44 @@
+"""Writing events in the transaction that stores their changes."""
+
+from collections.abc import Sequence
+from uuid import uuid4
+
+from django.contrib.auth import get_user_model
+from django.utils import timezone
+
+from thumbs import stored
+from thumbs.api.people import describe
+from thumbs.batches import batched
+from thumbs.events import payloads
+from thumbs.events.destinations import configured
+from thumbs.live.slices import REFRESH, Record
+from thumbs.models import EventBatch
+from thumbs.signals import LIKED, UNLIKED, Event
+from thumbs.times import from_stamp
+
+BATCH_SIZE = 500
+
+
+def record(changes: Sequence[Record]) -> None:
+    """Queue an event per change for each destination. With no destination, do nothing."""
+    destinations = configured()
+    if not destinations or not changes:
+        return
+    users = get_user_model()._base_manager.filter(pk__in={user for _, user, _ in changes})
+    people = {str(user.pk): describe(user) for user in users}
+    now = timezone.now()
+    events = (
+        Event(
+            str(uuid4()),
+            LIKED if score > 0 else UNLIKED,
+            *stored.split(item),
+            people.get(user) or {"id": user},
+            now if score == REFRESH else from_stamp(abs(score)),
+        )
+        for item, user, score in changes
+    )
+    EventBatch.objects.bulk_create(
+        EventBatch(destination=destination, payload=payload)
+        for payload in map(payloads.dump, batched(events, BATCH_SIZE))
+        for destination in destinations
+    )

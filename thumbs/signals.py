@@ -1,0 +1,28 @@
+"""What a project can listen to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.dispatch import Signal
+
+LIKED, UNLIKED = "thumb.liked", "thumb.unliked"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A like that was stored or removed. Webhooks and the stream carry these fields as JSON."""
+
+    id: str  # The same in every destination, and in every repeat of a delivery.
+    type: str
+    item_type: str
+    item_id: str
+    user: dict[str, str]  # As the API shows a user; only the id once they are deleted.
+    time: datetime
+
+    @property
+    def liked(self) -> bool:
+        return self.type == LIKED
+
+
+# Sent in a worker with `sender=Event` and `event`, at least once per stored change.
+thumb_changed = Signal()
