@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from users.api import accounts, service
+
+urlpatterns = [
+    path("thumbs", service.BatchView.as_view(), name="thumbs-batch"),
+    path("tokens", accounts.TokensView.as_view(), name="tokens"),
+    path("tokens/current", accounts.CurrentTokenView.as_view(), name="tokens-current"),
+    path("users", accounts.UsersView.as_view(), name="users"),
+    path("users/me", accounts.ProfileView.as_view(), name="users-me"),
+    path("users/me/password", accounts.PasswordView.as_view(), name="users-password"),
+    path("items/<type>/<id>", service.ItemView.as_view(), name="external-item"),
+    path("external-users/<id>", service.ExternalUserView.as_view(), name="external-user"),
+]

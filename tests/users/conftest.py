@@ -1,0 +1,53 @@
+from contextlib import contextmanager
+
+import pytest
+from django.test import override_settings
+
+from thumbs import registry
+from users import service_keys
+
+
+@pytest.fixture
+def password():
+    return "correct horse battery"
+
+
+@pytest.fixture
+def carol(make_user, password):
+    """A user with a password."""
+    user = make_user("carol")
+    user.set_password(password)
+    user.save()
+    return user
+
+
+@pytest.fixture
+def video():
+    yield registry.register_external("video")
+    registry.unregister("video")
+
+
+@pytest.fixture
+def key():
+    return service_keys.create("shop")[0]
+
+
+@pytest.fixture
+def host(api, key, video):
+    """Make a client with a service key: `host()`, or `host("u1")` to act for a user."""
+    return lambda user=None: api(
+        Authorization=f"Bearer {key}", **({} if user is None else {"Thumbs-User": user})
+    )
+
+
+@pytest.fixture
+def redis_down(settings, tmp_path):
+    """Within `with redis_down():`, REDIS_URL names a socket that does not exist."""
+
+    @contextmanager
+    def down():
+        thumbs = {**settings.CACHES["thumbs"], "LOCATION": f"unix://{tmp_path}/no.sock"}
+        with override_settings(CACHES={**settings.CACHES, "thumbs": thumbs}):
+            yield
+
+    return down

@@ -1,0 +1,151 @@
+"""The admin's pages for users and service keys, and the limit on its login."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.actions import delete_selected
+from django.contrib.auth import admin as auth_admin
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from thumbs.errors import Unavailable
+from users import external, service_keys
+from users.forms import AdminSignInForm, answers_429
+from users.models import ServiceKey, User
+
+admin.site.login_form = AdminSignInForm
+admin.site.login = answers_429(admin.site.login)  # type: ignore[method-assign]
+
+
+class RevokingAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Withdrawing a credential needs Redis. Without it, say so instead of failing."""
+
+    def get_urls(self) -> list[URLPattern]:
+        patterns = super().get_urls()
+        for pattern in patterns:
+            pattern.callback = self._telling_outages(pattern.callback)
+        return patterns
+
+    def _telling_outages(self, view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return view(request, *args, **kwargs)
+            except Unavailable as error:
+                if request.method != "POST":
+                    raise
+                messages.error(request, _("The change was not made. %s") % error)
+                return HttpResponseRedirect(request.get_full_path())
+
+        return guarded
+
+
+@admin.register(User)
+class UserAdmin(RevokingAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
+    list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
+    list_filter = ["is_active", "is_staff"]
+    sortable_by = ["username", "email", "external_id"]  # Those with an index.
+    ordering = ["-pk"]
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    search_help_text = _("The start of a username or e-mail address, an id, or an external id.")
+    # The transaction takes the log entries back if the deletion fails.
+    actions = ["deactivate", "activate", transaction.atomic(delete_selected)]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[User], search_term: str
+    ) -> tuple[QuerySet[User], bool]:
+        """Search only in ways that an index serves."""
+        if not (term := search_term.strip()):
+            return queryset, False
+        match = Q(username__istartswith=term) | Q(email__istartswith=term)
+        if external.is_id(term):
+            match |= Q(external_id=term)
+            if term.isdigit():
+                match |= Q(pk=term)
+        return queryset.filter(match), False
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        if obj and obj.external_id:
+            return [(None, {"fields": ["external_id", "is_active", "date_joined"]})]
+        return super().get_fieldsets(request, obj)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        return ["external_id", "last_login", "date_joined"]
+
+    @admin.action(description=_("Deactivate selected users"), permissions=["change"])
+    def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        if queryset.filter(pk=request.user.pk).exists():
+            messages.warning(request, _("You cannot deactivate yourself."))
+        number = self._set_active(request, queryset.exclude(pk=request.user.pk), active=False)
+        text = ngettext("Deactivated %d user.", "Deactivated %d users.", number)
+        messages.success(request, text % number)
+
+    @admin.action(description=_("Activate selected users"), permissions=["change"])
+    def activate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        number = self._set_active(request, queryset, active=True)
+        messages.success(
+            request, ngettext("Activated %d user.", "Activated %d users.", number) % number
+        )
+
+    @transaction.atomic
+    def _set_active(self, request: HttpRequest, queryset: QuerySet[User], *, active: bool) -> int:
+        users = queryset.exclude(is_active=active)
+        for user in users:
+            self.log_change(request, user, [{"changed": {"fields": ["Active"]}}])
+        return users.update(is_active=active)
+
+
+@admin.register(ServiceKey)
+class ServiceKeyAdmin(RevokingAdmin):
+    list_display = ["name", "prefix", "works", "created_at", "revoked_at"]
+    search_fields = ["name"]
+    ordering = ["-pk"]
+    actions = ["revoke"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: ServiceKey | None = None) -> list[str]:
+        return ["prefix", "created_at", "revoked_at"] if obj else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: ServiceKey | None = None) -> bool:
+        return False  # A revoked key stays on record.
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if change:
+            obj.save(update_fields=["name"])  # A whole save could undo a revocation.
+        else:
+            obj.secret, key = service_keys.create(obj.name)
+            obj.pk = key.pk
+
+    def response_add(
+        self, request: HttpRequest, obj: Any, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        """Show the secret in this answer alone. A message would put it in a cookie."""
+        context = {
+            **self.admin_site.each_context(request),
+            "title": _("Your new service key"),
+            "opts": self.opts,
+            "key": obj,
+            "secret": obj.secret,
+        }
+        return TemplateResponse(request, "admin/users/servicekey/created.html", context)
+
+    @admin.display(description=_("works"), boolean=True)
+    def works(self, key: ServiceKey) -> bool:
+        return key.revoked_at is None
+
+    @admin.action(description=_("Revoke selected service keys"), permissions=["change"])
+    @transaction.atomic
+    def revoke(self, request: HttpRequest, queryset: QuerySet[ServiceKey]) -> None:
+        keys = list(queryset.filter(revoked_at=None))
+        for key in keys:
+            service_keys.revoke(key)
+            self.log_change(request, key, [{"changed": {"fields": ["Revoked at"]}}])
+        text = ngettext("Revoked %d key.", "Revoked %d keys.", len(keys))
+        messages.success(request, text % len(keys))

@@ -1,0 +1,91 @@
+"""Many likes and unlikes in one call, for the host's users."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from thumbs import services
+from thumbs.errors import ItemNotFound, NotFound, UserNotFound
+from thumbs.registry import ItemType, get_type
+from thumbs.states import Outcome
+from users import external
+from users.errors import InvalidUserId, UserDeactivated
+
+MAX_OPERATIONS = 1000
+INVALID_OPERATION = "invalid_operation"
+
+Operation = tuple[str, str, str, bool]  # The host's user id, type, item id, liked.
+Result = Outcome | dict[str, str]
+
+_ID_TYPES = (str, int)  # Compared exactly, because a bool is an int.
+
+
+def apply(raw_operations: Sequence[Any]) -> list[Result]:
+    """Apply operations as JSON gave them, in order. A bad one gives `{"error": code}` in its place.
+
+    This runs per like, so it uses no serializer.
+    """
+    operations, errors = _parse(raw_operations)
+    users = external.find({operation[0] for operation in operations.values()})
+    if of_strangers := {n: each for n, each in operations.items() if each[0] not in users}:
+        errors |= _absent_items(of_strangers)
+        users |= external.create({each[0] for n, each in of_strangers.items() if n not in errors})
+
+    places, writes = [], []
+    for place, (user, item_type, item_id, liked) in operations.items():
+        if place in errors:
+            continue
+        if pk := users.get(user):
+            places.append(place)
+            writes.append((pk, item_type, item_id, liked))
+        else:
+            errors[place] = (UserDeactivated if user in users else UserNotFound).code
+
+    results: dict[int, Result] = {place: {"error": code} for place, code in errors.items()}
+    for place, result in zip(places, services.set_many(writes), strict=True):
+        results[place] = result if isinstance(result, Outcome) else {"error": result.code}
+    return [results[place] for place in range(len(raw_operations))]
+
+
+def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[int, str]]:
+    """Give the well-formed operations and the errors of the rest, each by its place."""
+    operations, errors = {}, {}
+    for place, raw in enumerate(raw_operations):
+        try:
+            user, item_type, item_id, liked = raw["user"], raw["type"], raw["id"], raw["liked"]
+        except (KeyError, TypeError):
+            errors[place] = INVALID_OPERATION
+            continue
+        if not (
+            type(user) in _ID_TYPES
+            and type(item_type) is str
+            and type(item_id) in _ID_TYPES
+            and type(liked) is bool
+        ):
+            errors[place] = INVALID_OPERATION
+        elif external.is_id(user := str(user)):
+            operations[place] = (user, item_type, str(item_id), liked)
+        else:
+            errors[place] = InvalidUserId.code
+    return operations, errors
+
+
+def _absent_items(operations: dict[int, Operation]) -> dict[int, str]:
+    """Give the errors of the operations that name no item, so that they create no user."""
+    errors = {}
+    local: dict[ItemType, dict[int, str]] = defaultdict(dict)
+    for place, (_, type_name, item_id, _) in operations.items():
+        try:
+            item_type = get_type(type_name)
+            canonical = item_type.canonical(item_id)
+        except NotFound as error:
+            errors[place] = error.code
+        else:
+            if not item_type.external:
+                local[item_type][place] = canonical
+    for item_type, ids in local.items():
+        assert item_type.key
+        rows = item_type.key.model._base_manager.filter(pk__in=set(ids.values()))
+        present = {str(pk) for pk in rows.values_list("pk", flat=True)}
+        errors |= {n: ItemNotFound.code for n, each in ids.items() if each not in present}
+    return errors
