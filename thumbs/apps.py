@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -8,10 +9,11 @@ class ThumbsConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from thumbs import checks, lifecycle  # noqa: F401
+        from thumbs import checks, lifecycle, schedules  # noqa: F401
         from thumbs.conf import conf
         from thumbs.registry import register_external
 
         lifecycle.connect()
+        post_migrate.connect(schedules.install_after_migrate, sender=self)
         for name in conf().external_types:
             register_external(name, public=name in conf().public_types)

@@ -1,0 +1,69 @@
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.utils import timezone
+
+from thumbs import alerts
+from thumbs.management.reporting import plain_errors
+from thumbs.models import Rebuild
+from thumbs.status import Status, status
+
+
+class Command(BaseCommand):
+    help = "Show how the sync is doing. The exit status is 1 if Redis or MySQL is down."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--alert",
+            action="store_true",
+            help="Also mail ADMINS the alerts that are due. From cron, it outlives the worker.",
+        )
+
+    @plain_errors()
+    def handle(self, *, alert: bool, verbosity: int, **options: Any) -> None:
+        now = status()
+        if alert:
+            alerts.check_all()
+        if verbosity:
+            for label, value in (*_of_redis(now), *_of_mysql(now)):
+                self.stdout.write(f"{label + ':':<20}{value}")
+        stores = {"Redis": now.redis_up, "MySQL": now.mysql_up}
+        if down := [f"{name} is unavailable." for name, up in stores.items() if not up]:
+            raise CommandError(" ".join(down))
+
+
+def _of_redis(now: Status) -> Iterator[tuple[str, object]]:
+    yield "Redis", "up" if now.redis_up else "down"
+    if now.redis_up:
+        yield "Loss window", now.loss_window or "unknown"
+        yield "Pending changes", f"{now.pending:,}"
+        yield "Lag", f"{now.lag_seconds:.1f} s"
+        yield "Closed shards", ", ".join(map(str, now.closed_shards)) or "none"
+        for hot in now.hot_items:
+            yield "Hot item", f"{hot.type}:{hot.id} (reads {hot.reads:,}, writes {hot.writes:,})"
+
+
+def _of_mysql(now: Status) -> Iterator[tuple[str, object]]:
+    yield "MySQL", "up" if now.mysql_up else "down"
+    if now.mysql_up:
+        run = now.last_compensation
+        figures = f"; checked {run.checked:,}, repaired {run.repaired:,}" if run else ""
+        yield "Last sync", _time(now.last_sync_at)
+        yield "Last compensation", _time(run.finished_at if run else None) + figures
+        yield "Last rebuild", _rebuild(now.last_rebuild) if now.last_rebuild else "never"
+        yield "Dead letters", f"{now.dead_letters:,}"
+        yield "Pending deletions", f"{now.pending_deletions:,}"
+        yield "Waiting events", f"{now.waiting_events:,} batches"
+
+
+def _rebuild(rebuild: Rebuild) -> str:
+    text = f"{_time(rebuild.created_at)}, shard {rebuild.shard}. {rebuild.get_cause_display()}."
+    if rebuild.lost_since:
+        text += f" Changes made between {_time(rebuild.lost_since)} and then may be lost."
+    return text
+
+
+def _time(time: datetime | None) -> str:
+    return f"{timezone.localtime(time):%Y-%m-%d %H:%M:%S %Z}" if time else "never"

@@ -1,0 +1,34 @@
+"""What the commands tell an operator while they run, and when they cannot."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.core.management.base import CommandError
+from django.db import ProgrammingError
+from MySQLdb.constants.ER import NO_SUCH_TABLE
+from tqdm import tqdm
+
+from thumbs.errors import ThumbsError
+from thumbs.outages import OUTAGES, describe
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Exit with one line, and no traceback, for what is no fault of the program."""
+    try:
+        yield
+    except OUTAGES as error:
+        raise CommandError(describe(error)) from error
+    except ThumbsError as error:
+        raise CommandError(str(error)) from error
+    except ProgrammingError as error:
+        if error.args[0] != NO_SUCH_TABLE:
+            raise
+        raise CommandError("MySQL has no tables for thumbs yet. Run `migrate`.") from error
+
+
+@contextmanager
+def progress(unit: str, verbosity: int) -> Iterator[Callable[[int], object]]:
+    """Give a function that adds to a counter, which shows only on a terminal."""
+    with tqdm(unit=f" {unit}", leave=False, disable=None if verbosity else True) as bar:
+        yield bar.update
