@@ -8,6 +8,7 @@ from django_redis import get_redis_connection
 
 from blogs.models import Blog
 from thumbsite.handlers import Handler
+from users import tokens
 from users.models import User
 
 
@@ -52,12 +53,16 @@ def blog(make_blog):
 @pytest.fixture
 def api():
     """Make an HTTP client of the real WSGI application: `api()`, or `api(user)` with a token."""
-    transport = httpx.WSGITransport(Handler())
+    handler = Handler()
+
+    def application(environ, start_response):
+        environ["PATH_INFO"] = environ["PATH_INFO"].encode().decode("latin-1")  # As servers do.
+        return handler(environ, start_response)
+
+    transport = httpx.WSGITransport(application)
 
     def client(user=None, **headers):
         if user:
-            from users import tokens
-
             headers["Authorization"] = f"Bearer {tokens.issue(user)[0]}"
         return httpx.Client(
             transport=transport, base_url="http://localhost/api/v1", headers=headers

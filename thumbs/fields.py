@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 
 
-class ThumbCountField(models.PositiveIntegerField):  # type: ignore[type-arg]
+class ThumbCountField(models.PositiveIntegerField):
     """A count that only the sync writes: `save()` leaves it alone, however stale the instance."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

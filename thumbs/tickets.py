@@ -32,7 +32,7 @@ class Ticket(Credential):
         self.checked = False
 
     def verify(self) -> float:
-        """Ask MySQL. Give the seconds until the credential expires, or raise AuthenticationFailed."""
+        """Ask MySQL. Give the seconds until it expires, or raise AuthenticationFailed."""
         raise NotImplementedError
 
     def check(self) -> None:

@@ -29,7 +29,8 @@ class Handler(WSGIHandler):
         super().__init__()
         self._resolve = URLResolver(RoutePattern(API), "thumbsite.api_urls").resolve
         self._session_cookie = f"{settings.SESSION_COOKIE_NAME}="
-        self._for_browsers: Any = CorsMiddleware(LocaleMiddleware(self._call_view))
+        localised: Any = LocaleMiddleware(self._call_view)
+        self._for_browsers: Any = CorsMiddleware(localised)
 
     def __call__(  # type: ignore[override]
         self, environ: dict[str, Any], start_response: Callable[..., Any]
@@ -71,7 +72,7 @@ class Handler(WSGIHandler):
             _check_host(request.META.get("HTTP_HOST", "localhost"))
             request.resolver_match = match = self._resolve(request.path_info)
             response: Any = match.func(request, **match.kwargs)
-            return response.render() if hasattr(response, "render") else response  # type: ignore[no-any-return]
+            return response.render() if hasattr(response, "render") else response
         except Exception as error:
             if answer := problem_for(error):
                 return answer

@@ -71,7 +71,7 @@ class ApiView(APIView):
         if isinstance(response, Response):
             response.accepted_renderer = _RENDERER
             response.accepted_media_type = _RENDERER.media_type
-            response.renderer_context = {"view": self, "request": api_request}
+            response.renderer_context = {"view": self, "request": api_request}  # type: ignore[attr-defined]
             response.render()
         return response
 

@@ -12,7 +12,7 @@ from thumbs.registry import type_of
 from thumbs.states import State
 
 
-class _FromState(serializers.Field):  # type: ignore[type-arg]
+class _FromState(serializers.Field):
     parent: "ThumbsMixin"
 
     def __init__(self, attribute: str, **options: Any) -> None:

@@ -32,7 +32,7 @@ def problem(
 
 
 def problem_for(error: Exception) -> HttpResponse | None:
-    """Give the answer to an error that is the caller's or an outage, and None for a fault of ours."""
+    """Give the answer to a caller's error or an outage, and None for a fault of ours."""
     match error:
         case ThumbsError():
             return problem(error.status, error.code, error, error.retry_after)

@@ -71,12 +71,12 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
     inserts: list[Record] = []
     deletes: list[tuple[int]] = []
     deltas: list[counts.Delta] = []
-    for record in pairs:
-        item, user, score = record
+    for item, user, score in pairs:
         row = rows.get((item, user))
         stored_ms = row.liked_ms if row else None
-        if item not in existing or user in absent_users:
-            wanted_ms, record, applied.verbatim = None, (item, user, REFRESH), False
+        gone = item not in existing or user in absent_users
+        if gone:
+            wanted_ms, applied.verbatim = None, False
         elif score >= FIRST_STAMP:
             wanted_ms = score // 1000
         elif score < 0:
@@ -93,7 +93,7 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
             inserts.append((item, user, wanted_ms))
             deltas.append((item, wanted_ms, 1))
         if wanted_ms is None or (not row and score >= FIRST_STAMP):
-            applied.changes.append(record)
+            applied.changes.append((item, user, REFRESH if gone else score))
 
     _delete(deletes)
     _insert(inserts)

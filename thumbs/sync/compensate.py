@@ -66,7 +66,8 @@ class Compensator:
         existing = stored.counts(items)
         deleting = Deletion.objects.filter(item_type=item_type.name, item_id__in=ids)
         being_deleted = set(deleting.values_list("item_id", flat=True))
-        wrong, rows_to_recount = [], 0
+        wrong: list[str] = []
+        rows_to_recount = 0
         for n, rows, count, daily, mirror in _figures(item_type, ids):
             item = items[n - 1]
             if item not in existing:

@@ -8,6 +8,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from thumbs import stored
+from thumbs.events import outbox
 from thumbs.live import slices
 from thumbs.live.cache import NOT_LIKED
 from thumbs.live.keys import Shard
@@ -103,6 +104,7 @@ class Loop:
         chunk = self._window[offset : offset + CHUNK]
 
         applied = apply(chunk, floor=view.floor)
+        outbox.record(applied.changes)
 
         cursor.position += len(chunk)
         cursor.verbatim &= applied.verbatim

@@ -1,7 +1,7 @@
 """Liking and unliking."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from time import sleep
 from typing import Any
 
@@ -43,7 +43,7 @@ def write(writes: Sequence[Write], gate: Gate) -> list[int]:
     return results
 
 
-def _write(parts: dict[Shard, Sequence[Write]], gate: Gate) -> dict[Shard, list[int]]:
+def _write(parts: Mapping[Shard, Sequence[Write]], gate: Gate) -> dict[Shard, list[int]]:
     """Run one script call in each of some shards, until all have gone through."""
     if len(parts) > 1 or transport().clustered:
         gate.pass_alone()
@@ -53,30 +53,32 @@ def _write(parts: dict[Shard, Sequence[Write]], gate: Gate) -> dict[Shard, list[
         ticket_key = gate.ticket_key()
         calls = [state.write(shard, part, ticket_key, gate.limits) for shard, part in parts.items()]
         replies = send_many(fills + calls, replicas=conf().min_replicas)[len(fills) :]
-        misses, pause = [], False
+        again, misses = {}, []
         for (shard, part), reply in zip(parts.items(), replies, strict=True):
-            if not gate.passed(reply):
+            passed = gate.passed(reply)
+            if reply[0] == "ok":
+                done[shard] = reply[1:]
                 continue
-            match reply[0]:
-                case "ok":
-                    done[shard] = reply[1:]
-                case "miss":
-                    misses.append(_miss(shard, part, reply))
-                case "new":
-                    open_shard(shard)
-                case "closed" if reply[1] < _BRIEF_CLOSURE_MS:
-                    pause = True
-                case "closed":
-                    raise Rebuilding
-                case "full":
-                    raise BacklogFull
-        parts = {shard: part for shard, part in parts.items() if shard not in done}
-        if not parts:
+            again[shard] = part
+            if reply[0] == "miss":
+                misses.append(_miss(shard, part, reply))
+            elif passed:
+                _await_opening(shard, reply, attempt)
+        if not again:
             return done
-        if pause:
-            sleep(0.002 * 2**attempt)
-        fills = load(misses) if misses else []
+        parts, fills = again, load(misses) if misses else []
     raise Unavailable
+
+
+def _await_opening(shard: Shard, refusal: list[Any], attempt: int) -> None:
+    if refusal[0] == "full":
+        raise BacklogFull
+    if refusal[0] == "new":
+        open_shard(shard)
+    elif refusal[1] < _BRIEF_CLOSURE_MS:
+        sleep(0.002 * 2**attempt)
+    else:
+        raise Rebuilding
 
 
 def _miss(shard: Shard, part: Sequence[Write], reply: list[Any]) -> Miss:
