@@ -1,0 +1,101 @@
+"""Writes stop before Redis is full, so that beat and worker can still drain it."""
+
+from itertools import count
+
+import pytest
+from django.utils import timezone
+
+from tests.likes import sync
+from thumbs import registry, selectors, services
+from thumbs.errors import BacklogFull, Unavailable
+from thumbs.models import Thumb
+
+each_policy = pytest.mark.parametrize("policy", ["noeviction", "volatile-lru"])
+
+
+@pytest.fixture
+def client(own_redis):
+    registry.register_external("clip")
+    sync()
+    with own_redis.connect() as client:
+        yield client
+    registry.unregister("clip")
+
+
+def limit_memory(client, policy, *, spare):
+    client.config_set("maxmemory-policy", policy)
+    client.config_set("maxmemory", client.info("memory")["used_memory"] + spare)
+
+
+def like_until_refused(batches):
+    """Give the number of likes that were acknowledged."""
+    acknowledged = 0
+    with pytest.raises(Unavailable):  # noqa: PT012
+        for batch in batches:
+            acknowledged += sum(each.changed for each in services.set_many(batch))
+    return acknowledged
+
+
+def assert_the_broker_has_room(client):
+    assert client.lpush("queue", "x" * 100_000) == client.lpush("queue", "x") - 1
+
+
+def test_a_full_backlog_refuses_writes_until_it_drains(scene, settings):
+    settings.THUMBS_MAX_BACKLOG = 3
+    scene.like(*scene.users[:2])
+    scene.drain_until("read_slice")
+    scene.like(scene.users[2])
+    with pytest.raises(BacklogFull):
+        scene.like(scene.users[3])
+    scene.assert_live()
+    sync()
+    scene.like(scene.users[3])
+    scene.assert_settles()
+
+
+@each_policy
+def test_likes_stop_short_of_maxmemory(client, alice, policy):
+    limit_memory(client, policy, spare=3_000_000)
+    acknowledged = like_until_refused(
+        [(str(alice.pk), "clip", f"{n}-{i}", True) for i in range(100)] for n in count()
+    )
+    assert_the_broker_has_room(client)
+    sync()
+    assert Thumb.objects.count() == acknowledged > 0
+
+
+@each_policy
+def test_a_redis_that_others_have_filled_still_drains(client, scene, policy):
+    scene.fill_a_slice()
+    client.config_set("maxmemory-policy", policy)
+    client.config_set("maxmemory", 1)
+    with pytest.raises(Unavailable):
+        scene.like(scene.users[7])
+    assert selectors.state(scene.users[1], "blog", scene.blog.pk).liked
+    sync()
+    assert scene.stored() == scene.likers
+    client.config_set("maxmemory", 0)
+    scene.assert_settles()
+
+
+@pytest.mark.xfail(strict=True, reason="One change pins its user's whole set.")
+def test_users_with_many_likes_stop_short_of_maxmemory(client, make_user):
+    users, now = [make_user() for _ in range(40)], timezone.now()
+    Thumb.objects.bulk_create(
+        Thumb(user=user, item_type="clip", item_id=f"{n:040}", liked_at=now)
+        for user in users
+        for n in range(500)
+    )
+    limit_memory(client, "volatile-lru", spare=1_500_000)
+    like_until_refused([(str(user.pk), "clip", "new", True)] for user in users)
+    assert_the_broker_has_room(client)
+
+
+@pytest.mark.xfail(strict=True, reason="Reads fill Redis with keys that cannot be evicted.")
+def test_reads_stop_filling_short_of_maxmemory(client, alice):
+    limit_memory(client, "noeviction", spare=1_500_000)
+    services.like(alice, "clip", "new")
+    for page in range(60):
+        states = selectors.states(alice, "clip", [f"{page}-{n:050}" for n in range(250)])
+        assert len(states) == 250
+    assert_the_broker_has_room(client)

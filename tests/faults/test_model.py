@@ -1,0 +1,377 @@
+"""Random schedules of likes, sync steps and faults, compared with a plain set.
+
+The schedules are the same on every run. `MODEL_EXAMPLES=1000` tries that many new ones instead.
+"""
+
+import os
+from collections import Counter, defaultdict
+from contextlib import suppress
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, Phase
+from hypothesis import settings as search
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
+
+from blogs.models import Blog
+from tests.faults.interrupts import Killed, before, die, intercepted, name_of, shrink, snapshot
+from tests.likes import sync
+from thumbs import models, registry, services
+from thumbs.errors import NotFound, Rebuilding
+from thumbs.gate import Gate
+from thumbs.live import slices
+from thumbs.live.connection import send_many
+from thumbs.live.keys import shard_of, shards
+from thumbs.sync import runs
+from thumbs.sync.compensate import Compensator
+from thumbs.sync.loop import Loop
+from thumbs.through import writing
+from thumbs.through.reading import read
+from users.models import User
+
+EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", "0"))
+EXTERNAL = "clip:a"  # The one item whose id is used again after a deletion.
+AUTHOR = 1000
+
+users, items, anything = st.integers(0, 2), st.integers(0, 3), st.integers(0, 11)
+writes = st.tuples(items, users, st.booleans())
+
+
+class Likes(RuleBasedStateMachine):
+    """`liked` is the plain set of (item, user) pairs. Faults blur it until the next full sync.
+
+    `doubtful` has the pairs that a fault may have taken either way. Even their rows may only move
+    forward through `asked`, the changes that were acknowledged and are not known to be stored.
+    """
+
+    def __init__(self, redis):
+        super().__init__()
+        self.redis = redis
+        redis.flushall()
+        for model in (models.Thumb, models.ThumbCount, models.DailyCount, models.SyncCursor):
+            model.objects.all().delete()
+        for model in (Blog, User, models.Deletion):
+            model.objects.all()._raw_delete("default")  # Without the signals.
+        User.objects.create(pk=AUTHOR, username="author")
+        self.ids = count(1)
+        self.users = [self.new_user() for _ in range(3)]
+        self.items = [*(self.new_blog() for _ in range(3)), EXTERNAL]
+
+        self.liked, self.rows = set(), set()
+        self.asked = defaultdict(list)
+        self.doubtful, self.changed, self.deleted = set(), set(), set()
+        self.blurred = False
+        self.loops, self.snapshots, self.late = {}, [], []
+
+    def new_user(self):
+        pk = next(self.ids)
+        return str(User.objects.create(pk=pk, username=f"user{pk}").pk)
+
+    def new_blog(self):
+        return f"blog:{Blog.objects.create(pk=next(self.ids), author_id=AUTHOR).pk}"
+
+    def pairs(self):
+        return {(item, user) for item in self.items for user in self.users}
+
+    def count_of(self, item):
+        return sum(each == item for each, _ in self.liked)
+
+    # Requests
+
+    @initialize(stored=st.lists(writes, max_size=12), pending=st.lists(writes, max_size=8))
+    def begin(self, stored, pending):
+        if stored:
+            self.batch(stored)
+            self.take_snapshot()
+            self.settle()
+        self.batch(pending)
+        self.take_snapshot()
+
+    @rule(item=items, user=users)
+    def like(self, item, user):
+        self.batch([(item, user, True)])
+
+    @rule(item=items, user=users)
+    def unlike(self, item, user):
+        self.batch([(item, user, False)])
+
+    @rule(batch=st.lists(writes, min_size=2, max_size=8))
+    def batch(self, batch):
+        closed = {shard for shard in shards() if self.redis.hexists(shard.meta, "closed")}
+        wanted = [(self.items[item], self.users[user], liked) for item, user, liked in batch]
+        if refused := [each for each in wanted if shard_of(each[0]) in closed]:
+            with pytest.raises(Rebuilding):
+                send_batch(refused)
+        wanted = [each for each in wanted if each not in refused]
+        for (item, user, liked), result in zip(wanted, send_batch(wanted), strict=True):
+            if item in self.deleted:
+                self.asked[item, user] += [liked, False]
+            else:
+                self.acknowledged((item, user), liked, result)
+
+    def acknowledged(self, pair, liked, result):
+        if isinstance(result, NotFound):
+            assert self.blurred  # An old snapshot remembers the external item's deletion.
+            assert pair[0] == EXTERNAL
+            return
+        if pair not in self.doubtful:
+            assert result.changed == (liked != (pair in self.liked))
+        if result.changed:
+            self.asked[pair].append(liked)
+            self.doubtful.discard(pair)
+            self.changed.add(pair)
+            (self.liked.add if liked else self.liked.discard)(pair)
+        assert result.count >= 0 if self.blurred else result.count == self.count_of(pair[0])
+
+    @rule(user=users, chosen=st.sets(items, min_size=1))
+    def read(self, user, chosen):
+        user, wanted = self.users[user], [self.items[n] for n in sorted(chosen)]
+        readings = read(wanted, user, Gate())
+        assert self.blurred or set(readings) == set(wanted)
+        for item, (liked, number, live) in readings.items():
+            assert number >= 0
+            if not live:
+                assert self.redis.hexists(shard_of(item).meta, "closed")
+                assert liked == ((item, user) in self.rows)
+            elif (item, user) not in self.doubtful and item not in self.deleted:
+                assert liked == ((item, user) in self.liked)
+                assert self.blurred or number == self.count_of(item)
+
+    @rule(user=users, item=items, kind=st.sampled_from(["fill_user", "fill_items"]))
+    def stall_a_fill(self, user, item, kind):
+        shard = shard_of(self.items[item])
+        self.evict_if_clean(shard.likes + self.users[user], shard.count + self.items[item])
+        with suppress(Killed), intercepted(self.stall(lambda command: name_of(command) == kind)):
+            read([self.items[item]], self.users[user], Gate())
+
+    def stall(self, chosen):
+        """Stop a process for good, but let the call that it was making arrive at any later time."""
+
+        def hook(commands):
+            if held := [command for command in commands if chosen(command)]:
+                self.late.append(held)
+                raise Killed
+
+        return hook
+
+    @rule(which=anything)
+    def deliver_a_late_call(self, which):
+        if self.late:
+            send_many(self.late.pop(which % len(self.late)))
+
+    # The sync
+
+    def turn(self, worker, shard):
+        shard = shards()[shard % len(shards())]
+        loop = self.loops.pop((worker, shard), None) or Loop(shard)
+        if loop.turn():
+            self.loops[worker, shard] = loop
+        self.rows_move_forward()
+
+    @rule(worker=st.integers(0, 2), shard=anything, turns=st.integers(1, 4))
+    def work(self, worker, shard, turns):
+        for _ in range(turns):
+            self.turn(worker, shard)
+
+    @rule(worker=st.integers(0, 2), shard=anything, calls=anything)
+    def crash(self, worker, shard, calls):
+        sent = count()
+        with suppress(Killed), intercepted(self.stall(lambda _: next(sent) == calls)):
+            for _ in range(4):
+                self.turn(worker, shard)
+
+    @rule(shard=anything)
+    def crash_before_the_commit(self, shard):
+        with suppress(Killed):
+            Loop(shards()[shard % len(shards())], progress=lambda _: die()).drain()
+
+    @rule(shard=anything, calls=anything, which=anything, event=st.integers(0, 3))
+    def interrupt_a_worker(self, shard, calls, which, event):
+        events = [
+            self.take_snapshot,
+            lambda: self.roll_back(which),
+            lambda: self.deliver_a_late_call(which),
+            lambda: self.evict(which),
+        ]
+        with before(None, events[event], skip=calls):
+            self.work(0, shard, 4)
+
+    @rule()
+    def settle(self):
+        for _ in range(100):  # One turn at a time, so that each state of the rows is seen.
+            if not any(Loop(shard).turn() for shard in shards()):
+                break
+            self.rows_move_forward()
+        sync()
+        self.rows_move_forward()
+        assert self.rows - self.doubtful == self.liked - self.doubtful
+        assert self.rows <= self.pairs()
+        assert not any(item in self.deleted for item, _ in self.rows)
+        assert not any(backlog.records or backlog.closed for backlog in slices.backlogs())
+        for pair in list(self.asked):
+            if pair in self.changed or self.deleted & set(pair):
+                del self.asked[pair]
+        self.liked, self.blurred = set(self.rows), False
+        self.doubtful, self.changed, self.deleted = set(), set(), set()
+
+    @rule()
+    def settle_and_read_all(self):
+        self.settle()
+        for user in range(3):
+            self.read(user, range(4))
+
+    @rule()
+    def compensate(self):
+        self.settle()
+        assert Compensator(repair=True).run().examples == []
+
+    @rule(shard=anything, calls=st.integers(0, 30))
+    def rebuild(self, shard, calls):
+        sent = count()
+        with suppress(Killed), intercepted(self.stall(lambda _: next(sent) == calls)):
+            runs.rebuild(shards()[shard % len(shards())])
+
+    # Faults
+
+    def blur(self, pairs):
+        self.blurred = True
+        self.doubtful |= pairs
+        self.changed -= pairs
+
+    def evict_if_clean(self, *keys):
+        for key in keys:
+            if self.redis.ttl(key) > 0:
+                self.redis.delete(key)
+
+    @rule(which=anything)
+    def evict(self, which):
+        self.evict_if_clean(*sorted(self.redis.keys())[which % 3 :: which // 3 + 1])
+
+    @rule()
+    def wipe(self):
+        self.redis.flushall()
+        self.blur(self.pairs())
+
+    @rule()
+    def take_snapshot(self):
+        self.snapshots.append(snapshot(self.redis))
+
+    @rule(which=anything)
+    def roll_back(self, which):
+        self.snapshots[-1 - which % len(self.snapshots)]()
+        self.blur(self.pairs())
+
+    # Deletions and imports
+
+    def forget(self, name):
+        self.deleted.add(name)
+        self.blurred = True
+        for pair in self.pairs():
+            if name in pair:
+                self.liked.discard(pair)
+                self.asked[pair].append(False)
+
+    @rule(user=users)
+    def delete_user(self, user):
+        User.objects.filter(pk=self.users[user]).delete()
+        self.forget(self.users[user])
+        self.users[user] = self.new_user()
+
+    @rule(item=items)
+    def delete_item(self, item):
+        self.forget(name := self.items[item])
+        if name == EXTERNAL:
+            services.delete_item(*name.split(":"))
+        else:
+            Blog.objects.filter(pk=name.removeprefix("blog:")).delete()
+            self.items[item] = self.new_blog()
+
+    @rule(item=items, user=users)
+    def import_a_like(self, item, user):
+        pair = self.items[item], self.users[user]
+        if slices.queue(shard_of(pair[0]), [(*pair, 1_600_000_000_000)]):
+            self.asked[pair].append(True)
+            self.blur({pair})
+
+    # What always holds
+
+    @invariant()
+    def rows_move_forward(self):
+        found = models.Thumb.objects.values_list("item_type", "item_id", "user_id")
+        rows = {(f"{item_type}:{item_id}", str(user)) for item_type, item_id, user in found}
+        for pair in rows ^ self.rows:
+            asked, liked = self.asked[pair], pair in rows
+            assert liked in asked, f"Nobody is waiting for {pair} to become {liked}."
+            del asked[: asked.index(liked) + 1]
+        self.rows = rows
+
+    @invariant()
+    def stored_counts_match_the_rows(self):
+        expected = Counter(item for item, _ in self.rows)
+        for model in (models.ThumbCount, models.DailyCount):
+            counts = Counter()
+            for row in model.objects.all():
+                counts[f"{row.item_type}:{row.item_id}"] += row.count
+            assert counts == expected
+        for pk, mirror in Blog.objects.values_list("pk", "thumb_count"):
+            assert mirror == expected[f"blog:{pk}"]
+
+    @invariant()
+    def only_clean_keys_expire(self):
+        for shard in shards():
+            keys = [key.decode() for key in self.redis.keys(f"{shard.cached}*")]
+            pipeline = self.redis.pipeline().hmget(shard.meta, "mark", "sealed")
+            for key in (shard.open, shard.sealed):
+                pipeline.zrange(key, 0, -1, withscores=True)
+            for key in keys:
+                pipeline.ttl(key)
+            (mark, slice_id), opened, sealed, *ttls = pipeline.execute()
+            lasting = {key for key, ttl in zip(keys, ttls, strict=True) if ttl == -1}
+            assert lasting <= {key for pair, _ in opened + sealed for key in keys_of(shard, pair)}
+            for pair, score in opened + (sealed if mark != slice_id else []):
+                item, _, user = pair.decode().rpartition(":")
+                alive = (item, user) in self.pairs() and item not in self.deleted
+                if alive and abs(score) >= slices.FIRST_STAMP and (item, user) in self.changed:
+                    assert keys_of(shard, pair) <= lasting
+
+    def teardown(self):
+        self.settle_and_read_all()
+        self.only_clean_keys_expire()
+
+
+def send_batch(batch):
+    return services.set_many([(user, *item.split(":"), liked) for item, user, liked in batch])
+
+
+def keys_of(shard, pair):
+    item, _, user = pair.decode().rpartition(":")
+    return {shard.count + item, shard.recent + item, shard.likes + user}
+
+
+@pytest.mark.parametrize("shard_count", [1, 3])
+def test_any_schedule_keeps_the_promises(redis, settings, monkeypatch, request, shard_count):
+    settings.THUMBS_SHARDS = shard_count
+    shrink(monkeypatch)
+    monkeypatch.setattr(writing, "_BRIEF_CLOSURE_MS", -1000)
+    registry.register_external("clip")
+    request.addfinalizer(lambda: registry.unregister("clip"))
+
+    run_state_machine_as_test(
+        lambda: Likes(redis),
+        settings=search(
+            max_examples=EXAMPLES or 30,
+            stateful_step_count=40,
+            derandomize=not EXAMPLES,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
