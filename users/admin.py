@@ -24,7 +24,7 @@ admin.site.login_form = AdminSignInForm
 admin.site.login = answers_429(admin.site.login)  # type: ignore[method-assign]
 
 
-class RevokingAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class RevokingAdmin(admin.ModelAdmin):
     """Withdrawing a credential needs Redis. Without it, say so instead of failing."""
 
     def get_urls(self) -> list[URLPattern]:
@@ -48,7 +48,7 @@ class RevokingAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 
 @admin.register(User)
-class UserAdmin(RevokingAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
+class UserAdmin(RevokingAdmin, auth_admin.UserAdmin):
     list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
     list_filter = ["is_active", "is_staff"]
     sortable_by = ["username", "email", "external_id"]  # Those with an index.
@@ -82,9 +82,10 @@ class UserAdmin(RevokingAdmin, auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     @admin.action(description=_("Deactivate selected users"), permissions=["change"])
     def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        if queryset.filter(pk=request.user.pk).exists():
+        own_pk: Any = request.user.pk
+        if queryset.filter(pk=own_pk).exists():
             messages.warning(request, _("You cannot deactivate yourself."))
-        number = self._set_active(request, queryset.exclude(pk=request.user.pk), active=False)
+        number = self._set_active(request, queryset.exclude(pk=own_pk), active=False)
         text = ngettext("Deactivated %d user.", "Deactivated %d users.", number)
         messages.success(request, text % number)
 

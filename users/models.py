@@ -65,7 +65,7 @@ class User(auth.AbstractUser):
         verbose_name_plural = _("users")
         indexes = [models.Index(fields=["email"], name="user_email")]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         fields = options.get("update_fields")
         if self._state.adding or (fields is not None and _STANDING.isdisjoint(fields)):
             super().save(**options)
@@ -77,7 +77,7 @@ class User(auth.AbstractUser):
             if before and not row.filter(**before).exists():
                 _sign_out(row)
 
-    def check_password(self, raw_password: str) -> bool:
+    def check_password(self, raw_password: str | None) -> bool:
         """Check a password. Upgrading its hash signs nobody out, and undoes no newer password."""
 
         def upgrade(raw_password: str) -> None:

@@ -40,7 +40,7 @@ def test_only_a_digest_is_stored(alice, bob, api):
 @pytest.mark.parametrize(
     "header",
     [
-        *(b"", b"Bearer", b"Bearer x", b"Basic YTpi", b"Bearer a.b.c", b"Bearer \xc3\xa9"),
+        *(b"", b"Bearer", b"Bearer x", b"Basic YTpi", b"Bearer a.b.c"),
         *(b"Bearer " + start + b"x" * 43 for start in (b"1.", b"tsk_", b"9" * 30 + b".")),
         b"Bearer " + b"x" * 50_000,
     ],
@@ -50,6 +50,11 @@ def test_a_bad_header_is_401_on_reads_too(api, item, header):
     for method in ("GET", "PUT"):
         answer = api(Authorization=header).request(method, item)
         assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+@pytest.mark.parametrize("header", ["Bearer é", "Bearer ١." + "x" * 43, "Bearer 1." + "é" * 43])
+def test_a_header_that_is_not_ascii_is_401(client, item, header):
+    assert client.get(f"/api/v1{item}", HTTP_AUTHORIZATION=header).status_code == 401
 
 
 def test_a_token_is_bound_to_its_user_id(api, warm, bob, item):
