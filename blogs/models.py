@@ -1,6 +1,6 @@
 """Blogs and their comments."""
 
-from typing import Any, Self
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -13,8 +13,6 @@ from thumbs.fields import ThumbCountField
 MAX_TITLE_LENGTH = 200
 MAX_BLOG_LENGTH = 50_000  # Even in percent-encoded emoji, this fits in a request body.
 MAX_COMMENT_LENGTH = 5_000
-
-ORDERINGS = {"newest": ("-id",), "most_liked": ("-thumb_count", "-id")}
 
 
 class Post(models.Model):
@@ -32,18 +30,12 @@ class Post(models.Model):
         return bool(user.pk == self.author_id or user.is_staff)
 
 
-class BlogQuerySet(models.QuerySet["Blog"]):
-    def listing(self, *, search: str = "", ordering: str = "newest") -> Self:
-        """Give the blogs with all these words in their title, in an order fit for `page_of`."""
-        words = [models.Q(title__icontains=word) for word in search.split()]
-        return self.filter(*words).order_by(*ORDERINGS[ordering])
-
-
 class Blog(Post):
-    title = models.CharField(_("title"), max_length=MAX_TITLE_LENGTH)
+    # Of the collations that MySQL and MariaDB share, this one ignores case and tells emoji apart.
+    title = models.CharField(
+        _("title"), max_length=MAX_TITLE_LENGTH, db_collation="utf8mb4_unicode_520_ci"
+    )
     content = models.TextField(_("content"), max_length=MAX_BLOG_LENGTH)
-
-    objects = BlogQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("blog")
@@ -69,3 +61,6 @@ class Comment(Post):
 
     def __str__(self) -> str:
         return self.content[:50]
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('pages:blog', args=[self.blog_id])}#comment-{self.pk}"

@@ -34,7 +34,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated at")),
-                ("title", models.CharField(max_length=200, verbose_name="title")),
+                (
+                    "title",
+                    models.CharField(
+                        db_collation="utf8mb4_unicode_520_ci", max_length=200, verbose_name="title"
+                    ),
+                ),
                 ("content", models.TextField(max_length=50000, verbose_name="content")),
                 (
                     "author",
