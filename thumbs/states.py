@@ -1,6 +1,8 @@
 """What the services and selectors answer with. The API shows these fields as they are."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 
 @dataclass
@@ -15,3 +17,31 @@ class State:
 @dataclass
 class Outcome(State):
     changed: bool  # False for a repeat.
+
+
+@dataclass
+class Liker:
+    user: Any
+    liked_at: datetime
+
+
+@dataclass
+class Liked:
+    type: str
+    id: str
+    liked_at: datetime
+
+
+@dataclass
+class Ranked:
+    type: str
+    id: str
+    count: int  # The likes made in the period that still stand.
+
+
+@dataclass
+class HotItem:
+    type: str
+    id: str
+    reads: int  # Anonymous reads while it was hot.
+    writes: int  # Changes that were synced.

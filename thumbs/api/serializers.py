@@ -4,6 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from thumbs.api.people import PersonSerializer
+
 
 class StateSerializer(serializers.Serializer[Any]):
     type = serializers.CharField()
@@ -19,3 +21,24 @@ class OutcomeSerializer(StateSerializer):
 
 class StatesSerializer(serializers.Serializer[Any]):
     results = StateSerializer(many=True)
+
+
+class LikerSerializer(serializers.Serializer[Any]):
+    user = PersonSerializer()
+    liked_at = serializers.DateTimeField()
+
+
+class LikedSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    id = serializers.CharField()
+    liked_at = serializers.DateTimeField()
+
+
+class RankedSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    id = serializers.CharField()
+    count = serializers.IntegerField(min_value=1, help_text="Likes of the period that still stand.")
+
+
+class RankingSerializer(serializers.Serializer[Any]):
+    results = RankedSerializer(many=True)

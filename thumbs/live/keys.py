@@ -79,3 +79,11 @@ def limit(scope: str, subject: str) -> str:
 
 def limited_users(day: str) -> str:
     return f"thumb:limited:{day}"
+
+
+def ranking(type_name: str, span: str) -> str:
+    return f"thumb:ranking:{type_name}:{span}"
+
+
+def hot_reads(minute: int) -> str:
+    return f"thumb:hot:{minute}"

@@ -1,0 +1,1 @@
+"""Likers, histories, rankings and hot items. Other apps read them through `thumbs.selectors`."""

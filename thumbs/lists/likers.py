@@ -1,0 +1,48 @@
+"""Who likes an item."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from thumbs.ids import UuidKey, user_key
+from thumbs.keyset import from_cursor
+from thumbs.lists.merge import END_OF_TIME, Like, MergedList
+from thumbs.lists.query import as_id
+from thumbs.lists.rows import Range
+from thumbs.live.keys import Shard, shard_of
+from thumbs.states import Liker
+from thumbs.times import from_ms
+
+
+class Likers(MergedList[Liker]):
+    def __init__(self, *, type_name: str, item_id: str) -> None:
+        item, self._users = f"{type_name}:{item_id}", user_key()
+        self._shard = shard_of(item)
+        self.sets = {self._shard: self._shard.recent + item}
+        # MariaDB keeps UUIDs in an order of its own, so they are compared as text.
+        uuids = isinstance(self._users, UuidKey)
+        self._kind: type[int | str] = str if uuids else int
+        self._range = Range(
+            "thumb_likers",
+            {"item_type": type_name, "item_id": item_id},
+            as_id(self._users, "user_id") if uuids else "user_id",
+        )
+
+    def key(self, member: str) -> Any:
+        return self._kind(member)
+
+    def place(self, cursor: str) -> Like:
+        return Like(*from_cursor(cursor, int, self._kind))
+
+    def rows(self, after: Like | None, size: int) -> list[Like]:
+        until, below = after or (END_OF_TIME, None)
+        return [Like(*row) for row in self._range.newest(size, until=until, below=below)]
+
+    def by_shard(self, members: list[str]) -> Mapping[Shard, Sequence[str]]:
+        return {self._shard: members}
+
+    def show(self, likes: list[Like]) -> dict[Like, Liker]:
+        users = self._users.model._default_manager.filter(pk__in=[each.key for each in likes])
+        active = {self.key(str(u.pk)): u for u in users if getattr(u, "is_active", True)}
+        return {
+            each: Liker(active[each.key], from_ms(each.ms)) for each in likes if each.key in active
+        }

@@ -1,0 +1,91 @@
+"""Paging through likes, newest first: MySQL's rows with Redis's unsynced changes laid over them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from thumbs.errors import RedisUnavailable
+from thumbs.keyset import InvalidCursor, Page, to_cursor
+from thumbs.live import overlay
+from thumbs.live.keys import Shard
+from thumbs.through import TRIES
+
+T = TypeVar("T")
+
+END_OF_TIME = 253_402_300_799_999  # The last millisecond of the year 9999.
+
+
+class Like(NamedTuple):
+    """A place in a list, which runs from the greatest to the least."""
+
+    ms: int
+    key: Any  # The user or the item. As text, it is the member of the overlay.
+
+
+class Stretch(NamedTuple):
+    standing: list[Like]
+    end: Like | None  # Where to go on from, if there may be more.
+
+
+class MergedList(ABC, Generic[T]):
+    sets: overlay.Sets
+
+    @abstractmethod
+    def key(self, member: str) -> Any:
+        """Give a member of the overlay as a value that sorts as the rows do."""
+
+    @abstractmethod
+    def place(self, cursor: str) -> Like:
+        """Read a cursor, or raise InvalidCursor."""
+
+    @abstractmethod
+    def rows(self, after: Like | None, size: int) -> list[Like]:
+        """Give stored likes, among them the first `size` after the place."""
+
+    @abstractmethod
+    def by_shard(self, members: list[str]) -> Mapping[Shard, Sequence[str]]:
+        """Group members by the shard whose set would hold them."""
+
+    @abstractmethod
+    def show(self, likes: list[Like]) -> dict[Like, T]:
+        """Give the results, in order, leaving out the likes that must not be shown."""
+
+    def page(self, cursor: str | None, limit: int) -> Page[T]:
+        if limit < 1:
+            raise ValueError("A page's limit must be at least 1.")
+        after = self.place(cursor) if cursor else None
+        if after and after.ms > END_OF_TIME:
+            raise InvalidCursor
+        found: dict[Like, T] = {}
+        size = limit + 1  # One more than the page, to know whether another follows.
+        while len(found) <= limit:
+            standing, after = self._stretch(after, min(size, overlay.MAX_SIZE))
+            found |= self.show(standing)
+            if after is None:
+                break
+            size = min(size * 4, overlay.MAX_SIZE)
+        following = to_cursor(*list(found)[limit - 1]) if len(found) > limit else None
+        return Page(list(found.values())[:limit], following)
+
+    def _stretch(self, after: Like | None, size: int) -> Stretch:
+        with suppress(RedisUnavailable):
+            for _ in range(TRIES):
+                with suppress(overlay.MarkMoved):
+                    return self._merge(self.sets, after, size)
+        return self._merge({}, after, size)
+
+    def _merge(self, sets: overlay.Sets, after: Like | None, size: int) -> Stretch:
+        """Look at the next `size` likes of either store, and keep those that still stand.
+
+        While the mark stays put, every change that the rows lack is in the overlay. So a like
+        cannot slip from one store to the other unseen, nor an unlike vanish before its row does.
+        """
+        marks, pending = overlay.likes(sets, until=after.ms if after else END_OF_TIME, size=size)
+        both = {Like(ms, self.key(member)) for ms, member in pending} | {*self.rows(after, size)}
+        likes = sorted((each for each in both if not after or each < after), reverse=True)[:size]
+        scores = overlay.scores(sets, marks, self.by_shard([str(each.key) for each in likes]))
+        return Stretch(
+            [each for each in likes if scores.get(str(each.key), each.ms) == each.ms],
+            likes[-1] if len(likes) == size else None,
+        )
