@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from thumbs import jobs
+from thumbs.management.reporting import plain_errors
+from thumbs.outages import OUTAGES, describe
+from thumbs.transfer import exporting, files
+
+FORMATS = {"csv": (files.HEADER, files.csv_line), "jsonl": ("", files.json_line)}
+
+
+class Command(BaseCommand):
+    help = "Write every like to standard output, in a form that import_thumbs reads."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--format", choices=FORMATS, default="csv")
+        parser.add_argument(
+            "--stored-only",
+            action="store_true",
+            help="leave out the changes that wait in Redis, for when Redis is down",
+        )
+
+    @plain_errors()
+    def handle(self, *, stored_only: bool, **options: Any) -> None:
+        header, line_of = FORMATS[options["format"]]
+        try:
+            if not stored_only:
+                jobs.sync_all()
+        except OUTAGES as error:
+            raise CommandError(
+                f"{describe(error)} Nothing was exported, as the pending changes could not be "
+                "stored first. --stored-only leaves them out."
+            ) from error
+        try:
+            self.stdout.write(header, ending="")
+            for page in exporting.pages():
+                self.stdout.write("".join(map(line_of, page)), ending="")
+            self.stdout.flush()
+        except OUTAGES as error:
+            raise CommandError(f"{describe(error)} The export is incomplete.") from error
+        except OSError as error:
+            raise CommandError(f"{error.strerror}. The export is incomplete.") from error

@@ -1,0 +1,1 @@
+"""Moving likes in from files and out to them."""

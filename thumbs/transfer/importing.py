@@ -1,0 +1,139 @@
+"""Importing likes. They pass through slices like any other change, so live writes never pause."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+from thumbs import stored
+from thumbs.batches import batched
+from thumbs.conf import conf
+from thumbs.errors import ThumbsError, UnknownType
+from thumbs.ids import user_key
+from thumbs.live.keys import Shard, shard_of
+from thumbs.live.slices import Record
+from thumbs.registry import all_types, get_type
+from thumbs.sync import runs
+from thumbs.transfer import external_users, files
+from thumbs.transfer.clock import Clock
+from thumbs.transfer.external_users import PREFIX
+from thumbs.transfer.files import BadRow, Row
+
+BATCH = 100_000
+LOOKUP = 10_000  # Ids in one query.
+
+_is_rounded = re.compile(r"(ext:)?-?[0-9]([.,][0-9]+)?[Ee]\+[0-9]+").fullmatch
+
+
+class Problem(NamedTuple):
+    line: int
+    cause: str
+
+
+@dataclass
+class Batch:
+    good: int
+    problems: list[Problem]
+
+
+def import_likes(
+    lines: Iterable[str], *, clock: Clock, all_external: bool = False, dry_run: bool = False
+) -> Iterator[Batch]:
+    """Store a file's good rows a batch at a time, and tell of each batch once it is stored.
+
+    A pair that is already liked keeps its time, so a second run changes nothing.
+    """
+    size = max(min(BATCH, conf().max_backlog // 2), 1)  # A full backlog would refuse live writes.
+    for rows in batched(files.read(lines), size):
+        likes, problems = _parse(rows, clock, all_external)
+        records = _check(likes, problems)
+        if not dry_run:
+            _store(records)
+        yield Batch(len(records), sorted(problems))
+
+
+def _parse(
+    rows: Iterable[tuple[int, Row | BadRow]], clock: Clock, all_external: bool
+) -> tuple[dict[int, Record], list[Problem]]:
+    """Give the well-formed likes by line, and what is wrong with the other rows."""
+    directory = external_users.directory()
+
+    @cache
+    def user_of(text: str) -> str:
+        if not all_external and not text.startswith(PREFIX):
+            return user_key().canonical(text)
+        if not directory:
+            raise BadRow("This project has no external users.")
+        if _is_rounded(text):  # A user's id may have a plus sign in it, unlike an item's.
+            raise BadRow
+        return PREFIX + directory.checked(text.removeprefix(PREFIX))
+
+    @cache
+    def type_of(text: str) -> Callable[[str], str]:
+        try:
+            item_type = get_type(text)
+        except UnknownType as error:
+            names = ", ".join(each.name for each in all_types())
+            raise BadRow(f"{error} The types are: {names}.") from None
+        return cache(lambda item_id: f"{text}:{item_type.canonical(item_id)}")
+
+    likes, problems, ms_of = {}, [], clock.ms
+    for line, row in rows:
+        if isinstance(row, BadRow):
+            problems.append(Problem(line, str(row)))
+            continue
+        try:
+            user = user_of(row[column := 0])
+            item_of = type_of(row[column := 1])
+            item = item_of(row[column := 2])
+            likes[line] = (item, user, ms_of(row[column := 3]))
+        except (BadRow, ThumbsError) as error:
+            problems.append(Problem(line, _cause(files.COLUMNS[column], row[column], error)))
+    return likes, problems
+
+
+def _cause(column: str, text: str, error: Exception) -> str:
+    if not text:
+        return f"{column} is empty."
+    if _is_rounded(text):
+        return (
+            f"{column} {text[:80]!r}: A spreadsheet turned this into scientific notation, which "
+            "loses digits. Export it again with the column formatted as text."
+        )
+    return f"{column} {text[:80]!r}: {error}"
+
+
+def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:
+    """Give the likes whose item and user exist, and add the others to the problems."""
+    items = {item for item, _, _ in likes.values()}
+    local_users = {user for _, user, _ in likes.values() if not user.startswith(PREFIX)}
+    present, absent_users = _ask(stored.counts, items), _ask(stored.absent_users, local_users)
+    records = []
+    for line, like in likes.items():
+        if like[0] not in present:
+            type_name, item_id = stored.split(like[0])
+            problems.append(Problem(line, f"There is no {type_name} {item_id}."))
+        elif like[1] in absent_users:
+            problems.append(Problem(line, f"There is no user {like[1]}."))
+        else:
+            records.append(like)
+    return records
+
+
+def _ask(query: Callable[[Collection[str]], Iterable[str]], ids: Iterable[str]) -> set[str]:
+    return set(chain.from_iterable(map(query, batched(ids, LOOKUP))))
+
+
+def _store(records: list[Record]) -> None:
+    keys: dict[str, str] = {}
+    for named in batched({user for _, user, _ in records if user.startswith(PREFIX)}, LOOKUP):
+        keys |= external_users.keys(named)
+    by_shard: dict[Shard, list[Record]] = defaultdict(list)
+    place = cache(shard_of)
+    for item, user, ms in records:
+        by_shard[place(item)].append((item, keys.get(user, user), ms))
+    for shard, of_shard in by_shard.items():
+        runs.store(shard, of_shard)
