@@ -1,1 +1,192 @@
-"""System checks."""
+"""System checks. Those tagged `thumbs_servers` ask the servers, and run with `check --deploy`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from django.conf import settings
+from django.core import checks
+from django.core.cache import DEFAULT_CACHE_ALIAS
+from django.core.cache.backends.redis import RedisCache as DjangoRedisCache
+from django.core.checks import CheckMessage, Error
+from django.core.exceptions import ImproperlyConfigured
+from django.db import ProgrammingError, connection
+from django.utils.module_loading import import_string
+from django_redis.cache import RedisCache
+
+from thumbs import events
+from thumbs.conf import conf
+from thumbs.errors import Unavailable, WrongShardCount
+from thumbs.limits import parse_rate
+from thumbs.live import server
+from thumbs.outages import MYSQL_OUTAGES, describe
+from thumbs.sync.cursors import check_shard_count
+
+MAX_SHARDS = 1024
+_RANGES = {
+    "shards": (1, MAX_SHARDS),
+    "num_proxies": (0, 100),
+    "min_replicas": (0, 100),
+    "max_backlog": (1, 10**12),
+}
+_LOOPBACK = frozenset({None, "localhost", "127.0.0.1", "::1"})
+_OWN_DATABASE = "Give thumbs a cache alias and a Redis database that nothing else clears."
+
+
+@checks.register("thumbs")
+def check_values(**_: Any) -> list[CheckMessage]:
+    return [*_bad_rates(), *_bad_numbers(), *_bad_types(), *events.check_settings()]
+
+
+@checks.register("thumbs")
+def check_database(**_: Any) -> list[CheckMessage]:
+    errors: list[CheckMessage] = []
+    isolation = connection.settings_dict["OPTIONS"].get("isolation_level", "read committed")
+    if connection.vendor != "mysql":
+        errors.append(Error("The default database must be MySQL or MariaDB.", id="thumbs.E010"))
+    elif str(isolation).lower() != "read committed":
+        errors.append(
+            Error(
+                "The default database's isolation level must be read committed.",
+                hint="That is Django's default: remove isolation_level from its OPTIONS.",
+                id="thumbs.E011",
+            )
+        )
+    if not settings.USE_TZ:
+        errors.append(Error("USE_TZ must be on: likes are stored in UTC.", id="thumbs.E012"))
+    return errors
+
+
+@checks.register("thumbs", checks.Tags.caches)
+def check_cache(**_: Any) -> list[CheckMessage]:
+    """Likes wait in this cache's Redis, and `cache.clear()` empties a whole Redis database."""
+    alias = conf().cache
+    own = settings.CACHES.get(alias, {})
+    if not _has_backend(own, RedisCache) or not own.get("LOCATION"):
+        message = f"CACHES[{alias!r}] must be a django_redis.cache.RedisCache with a LOCATION."
+        return [Error(message, hint="THUMBS_CACHE names the alias.", id="thumbs.E020")]
+    if alias in {DEFAULT_CACHE_ALIAS, settings.SESSION_CACHE_ALIAS}:
+        message = f"THUMBS_CACHE is {alias!r}, which is the default cache or the sessions' cache."
+        return [Error(message, hint=_OWN_DATABASE, id="thumbs.E021")]
+    try:
+        databases = _databases(own)
+        sharers = [
+            name
+            for name, other in settings.CACHES.items()
+            if name != alias
+            and _has_backend(other, RedisCache, DjangoRedisCache)
+            and databases & _databases(other)
+        ]
+    except ValueError:  # Its message could quote a password.
+        message = "A Redis URL in CACHES is not like redis://host:6379/0 or unix:///path?db=0."
+        return [Error(message, id="thumbs.E022")]
+    return [
+        Error(
+            f"The caches {alias!r} and {name!r} share a Redis database, so clearing {name!r} "
+            "would lose likes.",
+            hint=_OWN_DATABASE,
+            id="thumbs.E023",
+        )
+        for name in sharers
+    ]
+
+
+@checks.register("thumbs_servers", deploy=True)
+def check_redis_servers(**_: Any) -> list[CheckMessage]:
+    if check_cache() or any(_bad_numbers()):
+        return []
+    try:
+        setups = server.setups()
+    except Unavailable as error:
+        return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W030")]
+    return [
+        *(message for setup in setups for message in _bad_eviction(setup)),
+        checks.Info(
+            f"Loss window if Redis crashes: {server.loss_window(setups)}.", id="thumbs.I031"
+        ),
+    ]
+
+
+@checks.register("thumbs_servers", deploy=True)
+def check_stored_layout(**_: Any) -> list[CheckMessage]:
+    try:
+        check_shard_count()
+    except WrongShardCount as error:
+        return [Error(str(error), id="thumbs.E040")]
+    except MYSQL_OUTAGES as error:
+        return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W041")]
+    except ProgrammingError:
+        message = "MySQL has no tables for thumbs yet."
+        return [checks.Warning(message, hint="Run `migrate`.", id="thumbs.W042")]
+    return []
+
+
+def _bad_rates() -> Iterator[Error]:
+    for name in ("user_rate", "ip_rate"):
+        try:
+            parse_rate(str(getattr(conf(), name)))
+        except ImproperlyConfigured as error:
+            yield Error(f"THUMBS_{name.upper()}: {error}", id="thumbs.E001")
+
+
+def _bad_numbers() -> Iterator[Error]:
+    for name, (least, most) in _RANGES.items():
+        value = getattr(conf(), name)
+        if not isinstance(value, int) or not least <= value <= most:
+            yield Error(
+                f"THUMBS_{name.upper()} is {value!r}, not an integer from {least} to {most:,}.",
+                id="thumbs.E002",
+            )
+
+
+def _bad_types() -> Iterator[Error]:
+    external, public = conf().external_types, conf().public_types
+    if isinstance(external, str) or isinstance(public, str):
+        message = "THUMBS_EXTERNAL_TYPES and THUMBS_PUBLIC_TYPES must be lists of names."
+        yield Error(message, id="thumbs.E003")
+    elif strays := sorted(set(public) - set(external)):
+        message = (
+            f"THUMBS_PUBLIC_TYPES has {', '.join(strays)}, but THUMBS_EXTERNAL_TYPES does not."
+        )
+        yield Error(message, id="thumbs.E004")
+
+
+def _bad_eviction(setup: server.Setup) -> Iterator[CheckMessage]:
+    hint = "Set maxmemory-policy to volatile-lru."
+    if setup.eviction is None:
+        message = "Redis forbids INFO, so its maxmemory-policy is unknown. allkeys-* loses likes."
+        yield checks.Warning(message, hint=hint, id="thumbs.W032")
+    elif setup.eviction.startswith("allkeys-"):
+        message = (
+            f"Redis runs with {setup.eviction}, which can evict likes that are not stored yet."
+        )
+        yield Error(message, hint=hint, id="thumbs.E033")
+    elif setup.eviction == "noeviction" and setup.maxmemory:
+        message = "Redis runs with noeviction, so it will refuse likes when cached ones fill it."
+        yield checks.Warning(message, hint=hint, id="thumbs.W034")
+
+
+def _has_backend(cache: Mapping[str, Any], *kinds: type) -> bool:
+    try:
+        return issubclass(import_string(cache.get("BACKEND", "")), kinds)
+    except ImportError:
+        return False
+
+
+def _databases(cache: Mapping[str, Any]) -> set[tuple[str, int]]:
+    """Give the server and database number of each of a cache's URLs, however they are spelt."""
+    urls = cache.get("LOCATION", "")
+    if isinstance(urls, str):
+        urls = urls.replace(";", ",").split(",")
+    found = set()
+    for url in (urlsplit(each.strip()) for each in urls):
+        if url.scheme == "unix":
+            address, in_path = unquote(url.path), ""
+        elif url.scheme.startswith("redis"):
+            host = "localhost" if url.hostname in _LOOPBACK else url.hostname
+            address, in_path = f"{host}:{url.port or 6379}", url.path.strip("/")
+        else:
+            raise ValueError
+        in_query = parse_qs(url.query).get("db", [""])[0]
+        found.add((address, int(in_query or in_path or cache.get("OPTIONS", {}).get("db", 0))))
+    return found

@@ -1,10 +1,12 @@
 """Settings, all driven by the environment. docs/configuration.md describes each variable."""
 
 import os
+from email.utils import getaddresses
 from pathlib import Path
 
 import environ
 from corsheaders.defaults import default_headers
+from django.core.exceptions import ImproperlyConfigured
 
 from thumbsite.dev.home import dev_environment
 
@@ -38,6 +40,7 @@ INSTALLED_APPS = [
 
 # API calls without a session cookie skip this list: see thumbsite.handlers.
 MIDDLEWARE = [
+    "thumbsite.health.probes",
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -110,8 +113,40 @@ CACHES = {
 CELERY_BROKER_URL = env.str(
     "CELERY_BROKER_URL", default=REDIS_URL.replace("unix://", "redis+socket://")
 )
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BROKER_CONNECTION_TIMEOUT = _BROKER_TIMEOUT = 3
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "max_retries": 0,  # For senders. The next message is never far off.
+    # Redis
+    "socket_connect_timeout": _BROKER_TIMEOUT,
+    "socket_timeout": _BROKER_TIMEOUT,
+    "socket_keepalive": True,
+    "ack_emulation": False,  # So that taking a message writes nothing to a full Redis.
+    # RabbitMQ
+    "read_timeout": _BROKER_TIMEOUT,
+    "write_timeout": _BROKER_TIMEOUT,
+}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True  # A full or read-only Redis would end the worker.
+CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_EXPIRES = None
+# A worker consumes all three. Beat sends nothing to the last two while a message waits there.
+CELERY_TASK_QUEUES = {
+    name: {"exchange": name, "routing_key": name}
+    for name in ("celery", "thumbs.sync", "thumbs.compensate")
+}
+CELERY_TASK_ROUTES = {
+    "thumbs.tasks.sync*": {"queue": "thumbs.sync"},
+    "thumbs.tasks.compensate": {"queue": "thumbs.compensate"},
+}
+CELERY_BEAT_SCHEDULER = "thumbsite.beat:Scheduler"
+CELERY_WORKER_CONSUMER = "thumbsite.worker:Consumer"
+# A compensation and a delivery can take a slot each, and the sync must still find one.
+CELERY_WORKER_CONCURRENCY = max(os.cpu_count() or 1, 3)
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # Only silences a warning.
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # Time and language
 
@@ -140,7 +175,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 CSRF_TRUSTED_ORIGINS = env.list("CSRF_TRUSTED_ORIGINS", default=[])
 CORS_ALLOWED_ORIGINS = env.list("CORS_ALLOWED_ORIGINS", default=[])
 CORS_ALLOW_HEADERS = (*default_headers, "thumbs-user")
-CORS_EXPOSE_HEADERS = ["Retry-After"]
+CORS_EXPOSE_HEADERS = ["Retry-After", "X-Request-ID"]
 CORS_URLS_REGEX = r"^/api/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("HTTPS", default=False)
 
@@ -186,11 +221,29 @@ LOGIN_RATE = env.str("LOGIN_RATE", default="30/min")
 
 # Logs and mail
 
+LOG_FORMAT = env.str("LOG_FORMAT", default="text")
+_formatters = {
+    "text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"},
+    "json": {"()": "thumbsite.logs.JsonFormatter"},
+}
+if LOG_FORMAT not in _formatters:
+    raise ImproperlyConfigured(f"LOG_FORMAT is {LOG_FORMAT!r}, not text or json.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "text"}},
-    "root": {"handlers": ["console"], "level": env.str("LOG_LEVEL", default="INFO")},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+    "formatters": {LOG_FORMAT: _formatters[LOG_FORMAT]},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
+    "root": {"handlers": ["console"], "level": env.str("LOG_LEVEL", default="INFO").upper()},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},
+        "httpx": {"level": "WARNING"},  # It would log the webhook's URL, which may hold a secret.
+        "_granian": {"handlers": [], "propagate": True},
+    },
 }
+
+ADMINS = getaddresses(env.list("ADMINS", default=[]))
+SERVER_EMAIL = env.str("SERVER_EMAIL", default="thumbsite@localhost")
+EMAIL_SUBJECT_PREFIX = "[Thumbsite] "
+EMAIL_TIMEOUT = env.int("EMAIL_TIMEOUT", default=5)
+globals().update(env.email_url("EMAIL_URL", default="consolemail://"))

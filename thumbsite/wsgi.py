@@ -1,13 +1,18 @@
 """The WSGI application."""
 
 import os
+from wsgiref.types import WSGIApplication
 
 import django
+from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "thumbsite.settings")
 os.environ.setdefault("DATABASE_TIMEOUT", "3")  # No request has a reason to wait longer.
 django.setup(set_prefix=False)
 
 from thumbsite.handlers import Handler  # noqa: E402
+from thumbsite.logs import with_access_log  # noqa: E402
 
-application = Handler()
+application: WSGIApplication = Handler()
+if settings.LOG_FORMAT == "json":
+    application = with_access_log(application)

@@ -1,0 +1,33 @@
+"""The part of the Celery worker that speaks to the broker."""
+
+import logging
+from functools import cache
+from typing import Any
+
+from celery.worker import consumer
+from celery.worker.state import maybe_shutdown
+
+logger = logging.getLogger(__name__)
+
+# Workers have nothing to tell each other, and these steps slow down every reconnection.
+_CHATTER = (":Mingle", ":Gossip")
+
+
+class Consumer(consumer.Consumer):
+    class Blueprint(consumer.Consumer.Blueprint):
+        default_steps = [
+            step
+            for step in consumer.Consumer.Blueprint.default_steps
+            if not step.endswith(_CHATTER)
+        ]
+
+    def ensure_connected(self, conn: Any) -> Any:
+        """Try every second for ever. Celery's own pauses grow to half a minute."""
+        warn_once = cache(lambda cause: logger.warning("Waiting for the broker: %s", cause))
+        conn.ensure_connection(
+            lambda error, _pause: warn_once(str(error)),
+            interval_start=1,
+            interval_step=0,
+            callback=maybe_shutdown,
+        )
+        return super().ensure_connected(conn)
