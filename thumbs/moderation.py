@@ -5,7 +5,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from celery import shared_task
-from django.db import DatabaseError, connection
+from django.db import connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from thumbs import services, sql, stored
@@ -14,6 +14,7 @@ from thumbs.ids import user_key
 from thumbs.live import waiting
 from thumbs.live.keys import shards
 from thumbs.models import Thumb
+from thumbs.outages import OUTAGES
 from thumbs.states import Outcome
 
 BATCH = 1000
@@ -49,7 +50,7 @@ def begin_removal(user: Any, *, budget: float) -> Removal:
     name="thumbs.continue_removal",
     acks_late=True,
     ignore_result=True,
-    autoretry_for=(Unavailable, DatabaseError),
+    autoretry_for=OUTAGES,
     retry_backoff=True,
     max_retries=None,
 )

@@ -1,1 +1,3 @@
-"""The admin."""
+"""The admin: likes, a dashboard, the sync's page and its logs."""
+
+from thumbs.admin import dashboard, likes, logs, sync  # noqa: F401

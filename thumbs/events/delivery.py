@@ -1,17 +1,16 @@
 """Working off the outbox: oldest first for each destination, and at least once."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 from time import monotonic
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from thumbs.events import payloads
 from thumbs.events.destinations import Destination, Undelivered, configured
+from thumbs.locks import sole
 from thumbs.models import DeadLetter, EventBatch
 
 logger = logging.getLogger(__name__)
@@ -29,25 +28,10 @@ def deliver_due(*, budget: float = 5) -> int:
     """
     sent = 0
     for name, destination in configured().items():
-        with _sole_deliverer(name) as alone:
+        with sole(f"events.{name}") as alone:
             if alone:
                 sent += _deliver(name, destination, monotonic() + budget)
     return sent
-
-
-@contextmanager
-def _sole_deliverer(name: str) -> Iterator[bool]:
-    """Try for a named lock. It needs no transaction, and goes if this process dies."""
-    lock = "CONCAT('thumbs.events.', %s, '.', CRC32(DATABASE()))"  # Names are server-wide.
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT GET_LOCK({lock}, 0)", [name])
-        (taken,) = cursor.fetchone()
-    try:
-        yield bool(taken)
-    finally:
-        if taken:
-            with connection.cursor() as cursor:
-                cursor.execute(f"DO RELEASE_LOCK({lock})", [name])
 
 
 def _deliver(name: str, destination: Destination, deadline: float) -> int:

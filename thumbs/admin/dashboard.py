@@ -1,0 +1,100 @@
+"""The dashboard."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, time, timedelta
+from heapq import nlargest
+from operator import attrgetter
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from thumbs import limits, stored
+from thumbs.admin import actions, chart
+from thumbs.admin.base import PageAdmin, register_page
+from thumbs.admin.people import usernames
+from thumbs.errors import InvalidId, Unavailable
+from thumbs.ids import user_key
+from thumbs.models import DailyCount, ThumbCount
+from thumbs.registry import all_types
+from thumbs.status import status
+from thumbs.times import day_of
+
+SHOWN = 10
+
+
+class Dashboard(PageAdmin):
+    permission = "thumbs.view_thumb"
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*super().get_urls(), self.route("remove/<pk>/", self.remove_likes, "remove")]
+
+    def context(self, request: HttpRequest) -> dict[str, Any]:
+        found, per_day = status(), chart.likes_per_day()
+        today = DailyCount.objects.filter(day=day_of(timezone.now()))
+        return {
+            "status": found,
+            "chart": per_day,
+            "bars": [(bar, self._day_url(bar)) for bar in per_day.bars],
+            "top_today": self._items(_top(today)),
+            "top_ever": self._items(_top(ThumbCount.objects.all())),
+            "hot": self._items((f"{hot.type}:{hot.id}", hot) for hot in found.hot_items[:SHOWN]),
+            "limited": self._limited() if found.redis_up else [],
+            "may_remove": request.user.has_perm(actions.PERMISSION),
+        }
+
+    def remove_likes(self, request: HttpRequest, pk: str) -> HttpResponse:
+        try:
+            users = get_user_model()._base_manager.filter(pk=user_key().canonical(pk))
+        except InvalidId:
+            raise Http404 from None
+        if not users:
+            raise Http404
+        return actions.remove_all_likes(self, request, users) or redirect(
+            reverse("admin:thumbs_dashboard_changelist", current_app=self.admin_site.name)
+        )
+
+    def _day_url(self, bar: chart.Bar) -> str:
+        start = datetime.combine(bar.day, time.min, timezone.get_default_timezone())
+        return self.thumbs_url(liked_at__gte=str(start), liked_at__lt=str(start + timedelta(1)))
+
+    def _items(self, figures: Iterable[tuple[str, object]]) -> list[dict[str, object]]:
+        by_item, titles = dict(figures), {}
+        for item_type, ids in stored.by_type(by_item).items():
+            if item_type.key:
+                rows = item_type.key.model._base_manager.filter(pk__in=ids)
+                titles |= {f"{item_type.name}:{row.pk}": str(row) for row in rows}
+        return [
+            {"item": item, "title": titles.get(item), "url": self.thumbs_url(q=item), "figure": n}
+            for item, n in by_item.items()
+        ]
+
+    def _limited(self) -> list[dict[str, object]]:
+        refusals = {}
+        with suppress(Unavailable):
+            refusals = dict(limits.most_limited(SHOWN))
+        names = usernames(refusals)
+        return [
+            {"pk": pk, "name": names[pk], "url": self.user_url(pk), "refusals": count}
+            for pk, count in refusals.items()
+            if pk in names
+        ]
+
+
+def _top(counts: QuerySet[Any]) -> list[tuple[str, int]]:
+    """Give the most liked items of all types, whether or not their rankings are public."""
+    ranked = counts.filter(count__gt=0).order_by("-count", "item_id")
+    rows = (row for each in all_types() for row in ranked.filter(item_type=each.name)[:SHOWN])
+    return [
+        (f"{row.item_type}:{row.item_id}", row.count)
+        for row in nlargest(SHOWN, rows, key=attrgetter("count"))
+    ]
+
+
+register_page("Dashboard", _("Dashboard"), Dashboard)

@@ -1,0 +1,139 @@
+"""The list of thumbs."""
+
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from thumbs.admin import actions, browsing
+from thumbs.admin.base import ReadOnlyAdmin
+from thumbs.errors import Unavailable
+from thumbs.ids import TYPE_PATTERN
+from thumbs.keyset import InvalidCursor
+from thumbs.live import waiting
+from thumbs.models import Thumb
+from thumbs.registry import all_types
+
+CURSOR = "after"
+
+
+class TypeFilter(admin.SimpleListFilter):
+    title = _("type")
+    parameter_name = "item_type"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(each.name, each.name) for each in all_types()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Thumb]) -> QuerySet[Thumb]:
+        return queryset  # ThumbList applies it.
+
+
+class Filters(forms.Form):
+    item_type = forms.RegexField(rf"\A{TYPE_PATTERN}\Z", required=False)
+    liked_at__gte = forms.DateTimeField(required=False)
+    liked_at__lt = forms.DateTimeField(required=False)
+
+
+class ThumbList(ChangeList):
+    """Pages by keyset, and counts nothing."""
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Thumb]:
+        # A link that changes the search or a filter starts again from the newest.
+        self.params.pop(CURSOR, None)
+        self.filter_params.pop(CURSOR, None)
+        return super().get_queryset(request, exclude_parameters)
+
+    def get_results(self, request: HttpRequest) -> None:
+        filters, cursor = Filters(request.GET), request.GET.get(CURSOR, "")
+        try:
+            if not filters.is_valid():
+                raise IncorrectLookupParameters
+            page = browsing.page(
+                text=self.query.strip(),
+                item_type=filters.cleaned_data["item_type"],
+                since=filters.cleaned_data["liked_at__gte"],
+                before=filters.cleaned_data["liked_at__lt"],
+                cursor=cursor,
+                size=self.list_per_page,
+            )
+        except (InvalidCursor, OverflowError) as error:
+            raise IncorrectLookupParameters from error
+        found = self.root_queryset.order_by().in_bulk(page.results)
+        self.result_list = _standing([found[pk] for pk in page.results if pk in found])
+        self.result_count = self.full_result_count = len(self.result_list)
+        self.show_admin_actions = True
+        self.show_full_result_count = self.can_show_all = self.multi_page = False
+        self.newest_url = cursor and self.get_query_string()
+        self.older_url = page.next and self.get_query_string({CURSOR: page.next})
+
+
+def _standing(thumbs: list[Thumb]) -> list[Thumb]:
+    """Leave out the rows that the next sync removes."""
+    by_pair = {(f"{t.item_type}:{t.item_id}", str(t.user_id)): t for t in thumbs}
+    with suppress(Unavailable):
+        for pair in waiting.unliked(by_pair):
+            del by_pair[pair]
+    return list(by_pair.values())
+
+
+@admin.register(Thumb)
+class ThumbAdmin(ReadOnlyAdmin):
+    list_display = ["liked_at", "liker", "item"]
+    fields = readonly_fields = ["liker", "item", "liked_at"]
+    list_filter = [TypeFilter, "liked_at"]
+    list_per_page = 50
+    search_fields = ["item_id"]  # Shows the box. ThumbList does the search.
+    search_help_text = _("An exact username, user id or host's user id, or an item: 7 or blog:7.")
+    actions = ["delete_selected"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm(actions.PERMISSION)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Thumb]:
+        return super().get_queryset(request).prefetch_related("user")
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return ThumbList
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Thumb], search_term: str
+    ) -> tuple[QuerySet[Thumb], bool]:
+        return queryset, False
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup in Filters.base_fields
+
+    @admin.display(description=_("user"))
+    def liker(self, thumb: Thumb) -> str:
+        url = self.user_url(thumb.user_id)
+        return format_html('<a href="{}">{}</a>', url, actions.liker_name(thumb))
+
+    @admin.display(description=_("item"))
+    def item(self, thumb: Thumb) -> str:
+        item = f"{thumb.item_type}:{thumb.item_id}"
+        return format_html('<a href="{}">{}</a>', self.thumbs_url(q=item), item)
+
+    @admin.action(description=_("Remove selected likes"), permissions=["delete"])
+    def delete_selected(
+        self, request: HttpRequest, queryset: QuerySet[Thumb]
+    ) -> HttpResponse | None:
+        """Takes the ticked rows only, never all that match."""
+        ticked = [pk for pk in request.POST.getlist(ACTION_CHECKBOX_NAME) if pk.isdecimal()]
+        return actions.remove_thumbs(self, request, list(queryset.filter(pk__in=ticked)))
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        thumb = self.get_object(request, object_id)
+        if thumb is None:
+            return super().delete_view(request, object_id)  # Says that it is gone.
+        return actions.remove_thumbs(self, request, [thumb]) or redirect(self.thumbs_url())
