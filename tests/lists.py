@@ -1,0 +1,72 @@
+"""What the tests of lists share."""
+
+from contextlib import contextmanager
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from django.db import connection
+
+from blogs.models import Blog
+from thumbs import registry
+from thumbs.errors import RedisUnavailable
+from thumbs.live.connection import transport
+from thumbs.live.keys import shard_of, shards
+from thumbs.sync import runs
+
+
+def store(likes, item_type="blog"):
+    """Store likes with times of the test's choosing, each given as (user, item id, ms)."""
+    records = [(f"{item_type}:{item_id}", str(user.pk), ms) for user, item_id, ms in likes]
+    for shard in shards():
+        runs.store(shard, [record for record in records if shard_of(record[0]) is shard])
+
+
+def walk(page_at):
+    """Give the results of all pages."""
+    page = page_at(None)
+    results = page.results
+    while page.next:
+        page = page_at(page.next)
+        assert page.results
+        results += page.results
+    return results
+
+
+def redis_down():
+    return patch.object(type(transport()), "exchange", side_effect=RedisUnavailable)
+
+
+@contextmanager
+def rows_read():
+    """Count the rows that MySQL steps through in indexes."""
+
+    def so_far():
+        with connection.cursor() as cursor:
+            cursor.execute("SHOW SESSION STATUS LIKE 'Handler_read%%'", ())
+            counters = dict(cursor.fetchall())
+        return sum(int(counters[f"Handler_read_{kind}"]) for kind in ("key", "next", "prev"))
+
+    read, before = SimpleNamespace(), so_far()
+    yield read
+    read.count = so_far() - before
+
+
+@contextmanager
+def registered(item_type):
+    try:
+        yield item_type.name
+    finally:
+        registry.unregister(item_type.name)
+
+
+def own_blogs():
+    """Register the type `own`: blogs that only their author may see."""
+
+    def visible(user, blogs):
+        return blogs.filter(author=user.pk)
+
+    return registered(registry.register(Blog, "own", likers=True, rankings=True, visible=visible))
+
+
+def external(name, **options):
+    return registered(registry.register_external(name, **options))
