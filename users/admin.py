@@ -15,6 +15,7 @@ from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from thumbs.admin.actions import remove_all_likes
 from thumbs.errors import Unavailable
 from users import external, service_keys
 from users.forms import AdminSignInForm, answers_429
@@ -51,13 +52,17 @@ class RevokingAdmin(admin.ModelAdmin):
 class UserAdmin(RevokingAdmin, auth_admin.UserAdmin):
     list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
     list_filter = ["is_active", "is_staff"]
-    sortable_by = ["username", "email", "external_id"]  # Those with an index.
+    sortable_by = []  # Any other order would sort the whole table.
     ordering = ["-pk"]
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     search_help_text = _("The start of a username or e-mail address, an id, or an external id.")
-    # The transaction takes the log entries back if the deletion fails.
-    actions = ["deactivate", "activate", transaction.atomic(delete_selected)]
+    actions = [
+        "deactivate",
+        "activate",
+        remove_all_likes,
+        transaction.atomic(delete_selected),  # So that a deletion that fails is not logged.
+    ]
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[User], search_term: str

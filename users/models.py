@@ -63,7 +63,11 @@ class User(auth.AbstractUser):
     class Meta:
         verbose_name = _("user")
         verbose_name_plural = _("users")
-        indexes = [models.Index(fields=["email"], name="user_email")]
+        indexes = [  # For the admin's search and filters.
+            models.Index(fields=["email"], name="user_email"),
+            models.Index(fields=["is_active"], name="user_active"),
+            models.Index(fields=["is_staff"], name="user_staff"),
+        ]
 
     def save(self, **options: Any) -> None:
         fields = options.get("update_fields")

@@ -3,6 +3,8 @@ import re
 import pytest
 from django.contrib.admin.models import LogEntry
 
+from tests.likes import assert_settled, sync
+from thumbs import services
 from users import external
 from users.models import ServiceKey, User
 
@@ -46,6 +48,14 @@ def test_resetting_a_password_ends_tokens(reset_password, alice, warm):
 def test_deleting_ends_tokens(act, alice, warm):
     assert "Successfully deleted 1 user" in act(USERS, "delete_selected", alice)
     assert warm.get("/users/me").status_code == 401
+
+
+def test_a_users_likes_can_be_removed(act, alice, bob, blog):
+    for user in (alice, bob):
+        services.like(user, "blog", blog.pk)
+    act(USERS, "remove_all_likes", alice)
+    sync()
+    assert_settled(blog, bob)
 
 
 def test_with_redis_down_it_says_so_and_changes_nothing(

@@ -9,6 +9,6 @@ urlpatterns = [
     path("users", accounts.UsersView.as_view(), name="users"),
     path("users/me", accounts.ProfileView.as_view(), name="users-me"),
     path("users/me/password", accounts.PasswordView.as_view(), name="users-password"),
-    path("items/<type>/<id>", service.ItemView.as_view(), name="external-item"),
-    path("external-users/<id>", service.ExternalUserView.as_view(), name="external-user"),
+    path("items/<str:type>/<str:id>", service.ItemView.as_view(), name="external-item"),
+    path("external-users/<str:id>", service.ExternalUserView.as_view(), name="external-user"),
 ]

@@ -192,4 +192,12 @@ class Migration(migrations.Migration):
             model_name="user",
             index=models.Index(fields=["email"], name="user_email"),
         ),
+        migrations.AddIndex(
+            model_name="user",
+            index=models.Index(fields=["is_active"], name="user_active"),
+        ),
+        migrations.AddIndex(
+            model_name="user",
+            index=models.Index(fields=["is_staff"], name="user_staff"),
+        ),
     ]
