@@ -10,12 +10,13 @@ from typing import Any
 from corsheaders.middleware import CorsMiddleware
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
-from django.urls.resolvers import RoutePattern, URLResolver
+from django.urls import ResolverMatch
 from django.utils import translation
 
 from thumbs.api.problems import problem, problem_for
+from thumbsite import api_urls
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,6 @@ _API_HEADERS = (("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-sto
 class Handler(WSGIHandler):
     def __init__(self) -> None:
         super().__init__()
-        self._resolve = URLResolver(RoutePattern(API), "thumbsite.api_urls").resolve
         self._session_cookie = f"{settings.SESSION_COOKIE_NAME}="
         localised: Any = LocaleMiddleware(self._call_view)
         self._for_browsers: Any = CorsMiddleware(localised)
@@ -70,7 +70,7 @@ class Handler(WSGIHandler):
     def _call_view(self, request: HttpRequest) -> HttpResponse:
         try:
             _check_host(request.META.get("HTTP_HOST", "localhost"))
-            request.resolver_match = match = self._resolve(request.path_info)
+            request.resolver_match = match = _resolve(request.path_info[len(API) :])
             response: Any = match.func(request, **match.kwargs)
             return response.render() if hasattr(response, "render") else response
         except Exception as error:
@@ -78,6 +78,13 @@ class Handler(WSGIHandler):
                 return answer
             logger.exception("Internal error on %s %r", request.method, request.path)
             return problem(500, "internal_error", "Something went wrong on the server.")
+
+
+def _resolve(path: str) -> ResolverMatch:
+    for pattern in api_urls.urlpatterns:
+        if match := pattern.resolve(path):
+            return match
+    raise Http404
 
 
 @lru_cache(maxsize=100)

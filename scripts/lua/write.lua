@@ -17,6 +17,7 @@ local call, tonumber = redis.call, tonumber
 local time = call('TIME')
 local now = time[1] * 1000000 + time[2]
 local now_ms = math.floor(now / 1000)
+local now_text = string.format('%d', now_ms)
 
 local k, a = tonumber(ARGV[1]), 2
 if k == 1 and call('GET', KEYS[1]) ~= '1' then
@@ -25,14 +26,17 @@ end
 
 -- A limit is a log of the times of admitted requests, oldest first.
 for limit = 1, tonumber(ARGV[2]) do
-  local log, requests, window = KEYS[k + 1], ARGV[a + 1], ARGV[a + 2]
+  local log, requests, window = KEYS[k + 1], tonumber(ARGV[a + 1]), ARGV[a + 2]
   k, a = k + 1, a + 2
   local horizon = now_ms - window
-  local blocking = tonumber(call('LINDEX', log, '-' .. requests))
-  if blocking and blocking > horizon then
-    return {'limited', limit, blocking - horizon}
+  local length = call('RPUSH', log, now_text)
+  if length > requests then
+    local blocking = tonumber(call('LINDEX', log, length - requests - 1))
+    if blocking > horizon then
+      call('RPOP', log)
+      return {'limited', limit, blocking - horizon}
+    end
   end
-  local length = call('RPUSH', log, string.format('%d', now_ms))
   if length % 16 == 0 and tonumber(call('LINDEX', log, '15')) <= horizon then
     call('LTRIM', log, '16', '-1')
   end
