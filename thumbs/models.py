@@ -97,6 +97,7 @@ class SyncCursor(models.Model):
     latest_seal = models.BigIntegerField(default=0)  # A stamp: microseconds since 1970.
     stored_until = models.DateTimeField(null=True)  # No earlier change is left in Redis.
     last_run_at = models.DateTimeField(null=True)
+    changes_stored = models.PositiveBigIntegerField(default=0)  # Records applied, ever.
 
     class Meta:
         default_permissions = ()

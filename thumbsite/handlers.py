@@ -71,6 +71,7 @@ class Handler(WSGIHandler):
         try:
             _check_host(request.META.get("HTTP_HOST", "localhost"))
             request.resolver_match = match = _resolve(request.path_info[len(API) :])
+            request.META["thumbsite.route"] = match.route  # For the metrics.
             response: Any = match.func(request, **match.kwargs)
             return response.render() if hasattr(response, "render") else response
         except Exception as error:

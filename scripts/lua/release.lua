@@ -80,6 +80,6 @@ while a < #ARGV do
 end
 
 if call('EXISTS', sealed) == 0 then
-  call('HDEL', meta, 'sealed', 'sealed_since')
+  call('HDEL', meta, 'sealed', 'sealed_since', 'sealed_pinned')
 end
 return 1

@@ -52,8 +52,9 @@ local bound, wanted = tonumber(ARGV[a + 1]), ARGV[a + 2]
 k, a = k + 4, a + 2
 local size = #wanted
 
-local mark, closed_at, last_stamp, last_seal, open_since, room, room_until = unpack(call(
-  'HMGET', meta, 'mark', 'closed_at', 'stamp', 'sealed_at', 'open_since', 'room', 'room_until'))
+local mark, closed_at, last_stamp, last_seal, open_since, room, room_until, pinned, sealed_pinned =
+  unpack(call('HMGET', meta, 'mark', 'closed_at', 'stamp', 'sealed_at', 'open_since', 'room',
+    'room_until', 'open_pinned', 'sealed_pinned'))
 if not mark then
   return {'new'}
 elseif closed_at then
@@ -63,6 +64,9 @@ end
 -- The backlog must stop short of maxmemory, or a broker in this Redis could not carry the message
 -- that drains it. Clean keys are room too where they can be evicted.
 local backlog = call('ZCARD', open) + call('ZCARD', sealed)
+-- A change also pins its user's whole set, of which about ten members weigh as much as a change.
+pinned = tonumber(pinned) or 0
+local weight = backlog + (pinned + (tonumber(sealed_pinned) or 0)) / 10
 if now_ms >= (tonumber(room_until) or 0) then
   local BYTES_PER_CHANGE, RESERVE = 2000, 1000000
   local memory = call('INFO', 'memory')
@@ -73,14 +77,16 @@ if now_ms >= (tonumber(room_until) or 0) then
   else
     local free = most * 0.98 - RESERVE
     if memory:find('maxmemory_policy:noeviction', 1, true) then
-      free = free - memory:match('used_memory:(%d+)') + backlog * BYTES_PER_CHANGE
+      free = free - memory:match('used_memory:(%d+)') + weight * BYTES_PER_CHANGE
+    else
+      free = free - (memory:match('used_memory_startup:(%d+)') or 0)
     end
     room = math.floor(free / BYTES_PER_CHANGE)
     call('HSET', meta, 'room', room)
   end
   call('HSET', meta, 'room_until', now_ms + 100)
 end
-if backlog >= math.min(bound, tonumber(room) or bound) then
+if backlog >= bound or (room and weight >= tonumber(room)) then
   return {'full'}
 end
 
@@ -146,6 +152,7 @@ for i = 1, size do
       else -- The user's first change in this slice: the set turns dirty.
         call('ZADD', likes, state, item, marker > 0 and stamp or unlike_stamp, '*')
         call('PERSIST', likes)
+        pinned = pinned + (room and call('ZCARD', likes) or 0)
       end
       call('ZADD', KEYS[k + 3 * i], state, user)
     end
@@ -175,5 +182,5 @@ if records[1] then
   end
 end
 -- A repeat writes the stamp too, so that a WAIT after it covers the change that it repeats.
-call('HSET', meta, 'stamp', stamp)
+call('HSET', meta, 'stamp', stamp, 'open_pinned', string.format('%d', pinned))
 return reply

@@ -118,13 +118,12 @@ def scan(shard: Shard, prefix: str, cursor: str) -> tuple[str, list[str]]:
 
 
 def forget_and_reopen(shard: Shard, closing_id: str) -> None:
-    cursor = "0"
-    while True:
-        following, found = scan(shard, shard.cached, cursor)
-        keys = (shard.meta, shard.open, shard.sealed, *found)
-        if not send(_forget(keys, (closing_id, cursor, following))) or following == "0":
-            return
-        cursor = following
+    keys = (shard.meta, shard.open, shard.sealed)
+    found: list[str] = []
+    cursor, last, token = "0", "", token_hex(6)
+    while send(_forget((*keys, *found), (closing_id, last, token))) and token:
+        cursor, found = scan(shard, shard.cached, cursor)
+        last, token = token, "" if cursor == "0" else token_hex(6)
 
 
 def queue(shard: Shard, records: Sequence[Record]) -> bool:

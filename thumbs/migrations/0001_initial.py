@@ -154,6 +154,7 @@ class Migration(migrations.Migration):
                 ("latest_seal", models.BigIntegerField(default=0)),
                 ("stored_until", models.DateTimeField(null=True)),
                 ("last_run_at", models.DateTimeField(null=True)),
+                ("changes_stored", models.PositiveBigIntegerField(default=0)),
             ],
             options={
                 "default_permissions": (),

@@ -107,6 +107,7 @@ class Loop:
         outbox.record(applied.changes)
 
         cursor.position += len(chunk)
+        cursor.changes_stored += len(chunk)
         cursor.verbatim &= applied.verbatim
         cursor.done = cursor.position >= view.size
         if cursor.done:

@@ -40,6 +40,7 @@ def store(shard: Shard, records: Sequence[Record]) -> None:
     rebuilds = Rebuild.objects.filter(shard=shard.number)
     while True:
         before = rebuilds.count()
+        Loop(shard, seal=False).drain()  # A heal that is counted already may not have closed yet.
         queued = slices.queue(shard, records)
         Loop(shard).drain()
         if queued and rebuilds.count() == before:
@@ -56,8 +57,11 @@ def open_shard(shard: Shard) -> None:
 def rebuild(shard: Shard, *, progress: Progress | None = None) -> None:
     """Store what is waiting, then forget the cache, so that it loads again from MySQL."""
     while True:
+        # A record that changes nothing still moves the mark past any fill from before the restore.
+        queued = slices.queue(shard, [("rebuild:-", "-", slices.REFRESH)])
         Loop(shard, progress=progress).drain()  # Most of the backlog, while writes go on.
-        if slices.close(shard, slices.fresh_id(), seen_mark=slices.backlogs([shard])[0].mark):
+        mark = slices.backlogs([shard])[0].mark
+        if queued and slices.close(shard, slices.fresh_id(), seen_mark=mark):
             break
     Rebuild.objects.create(shard=shard.number, cause=Rebuild.Cause.MANUAL)
     Loop(shard, progress=progress).drain()
