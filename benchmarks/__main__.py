@@ -1,0 +1,49 @@
+"""Run a benchmark on private servers, and print its figures: `python -m benchmarks`."""
+
+import argparse
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.figures import Figures
+from benchmarks.stack import Stack
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suite", nargs="?", choices=["compare", "scale", "soak"], default="compare")
+    parser.add_argument("--users", type=int, default=20_000)
+    parser.add_argument("--blogs", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=3, help="compare: alternating rounds")
+    parser.add_argument("--seconds", type=float, help="of each run; default: 10, and 600 for soak")
+    parser.add_argument("--only", nargs="+", default=[], help="compare: such as `stock single`")
+    parser.add_argument("--rows", type=int, default=2_000_000, help="scale: the large table's")
+    parser.add_argument("--json", type=Path, help="write every sample to this file")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options, figures = parse_arguments(), Figures()
+    if not shutil.which("wrk"):
+        sys.exit("The benchmarks need wrk. On Debian: apt-get install wrk")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="thumbsite-bench-") as folder:
+        stack = Stack(Path(folder), users=options.users, blogs=options.blogs)
+        with stack.running():
+            from benchmarks import compare, scale, soak  # They need Django to be set up.
+
+            if options.suite == "compare":
+                comparison = compare.Comparison(stack, figures, seconds=options.seconds or 10)
+                comparison.run(options.rounds, options.only)
+            elif options.suite == "scale":
+                scale.Scale(stack, figures).run(options.rows)
+            else:
+                soak.run(stack, figures, seconds=options.seconds or 600)
+    print(figures.table())
+    if options.json:
+        figures.save(options.json)
+
+
+main()
