@@ -1,0 +1,48 @@
+"""Refusals and outages, as pages."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.utils.cache import patch_cache_control
+
+from thumbs.errors import DatabaseUnavailable, ThumbsError
+
+logger = logging.getLogger(__name__)
+
+
+def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+    """Make a view answer a ThumbsError or a MySQL outage with a page that says what happened."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            response: HttpResponse = view(request, **kwargs)
+            if isinstance(response, TemplateResponse):
+                response.render()  # Templates read the session, so they can meet the outage too.
+        except ThumbsError as error:
+            response = _error_page(error)
+        except (OperationalError, InterfaceError) as error:
+            logger.warning("MySQL failed a page: %s", error)
+            response = _error_page(DatabaseUnavailable())
+        patch_cache_control(response, private=True)
+        return response
+
+    return guarded
+
+
+def refused(response: HttpResponse, error: ThumbsError) -> HttpResponse:
+    response.status_code = error.status
+    if error.retry_after is not None:
+        response["Retry-After"] = str(error.retry_after)
+    return response
+
+
+def _error_page(error: ThumbsError) -> HttpResponse:
+    templates = [f"{error.status}.html", "400.html"]
+    return refused(HttpResponse(render_to_string(templates, {"error": error})), error)

@@ -1,0 +1,100 @@
+"""The pages that write, change and delete. Their writes count against the API's limits."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from blogs import services
+from blogs.errors import NotTheAuthor
+from blogs.models import Blog, Comment
+from blogs.pages.errors import refused
+from blogs.pages.forms import BlogForm, CommentForm
+from thumbs import limits
+from thumbs.errors import RateLimited, Unavailable
+from thumbs.gate import Gate
+
+
+@login_required
+def write(request: Any) -> HttpResponse:
+    def save(**text: str) -> Blog:
+        return services.publish(author_id=request.user.pk, **text)
+
+    form = BlogForm(_posted(request))
+    return _form_page(request, form, save, heading=_("Write a blog"), verb=_("Publish"), back="/")
+
+
+@login_required
+def comment(request: Any, pk: int) -> HttpResponse:
+    def save(**text: str) -> Comment:
+        return services.comment(author_id=request.user.pk, blog_id=pk, **text)
+
+    blog = get_object_or_404(Blog.objects.only("title"), pk=pk)
+    form, back = CommentForm(_posted(request)), blog.get_absolute_url()
+    return _form_page(request, form, save, heading=blog.title, verb=_("Post comment"), back=back)
+
+
+@login_required
+def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
+    def save(**text: str) -> Blog | Comment:
+        services.edit(post, **text)
+        return post
+
+    post = _own_post(request, model, pk)
+    form = (BlogForm if model is Blog else CommentForm)(_posted(request), instance=post)
+    heading = _("Edit the blog") if model is Blog else _("Edit the comment")
+    back = post.get_absolute_url()
+    return _form_page(request, form, save, heading=heading, verb=_("Save"), back=back)
+
+
+@login_required
+def delete(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
+    post = _own_post(request, model, pk)
+    if request.method != "POST":
+        return render(request, "pages/delete.html", {"post": post, "is_blog": model is Blog})
+    _count_write(request)
+    services.delete(post)
+    messages.success(request, _("Deleted."))
+    if isinstance(post, Comment):
+        return redirect("pages:blog", post.blog_id)
+    return redirect("pages:home")
+
+
+def _own_post(request: HttpRequest, model: type[Blog | Comment], pk: int) -> Blog | Comment:
+    post: Blog | Comment = get_object_or_404(model, pk=pk)  # type: ignore[assignment]
+    if not post.editable_by(request.user):
+        raise NotTheAuthor
+    return post
+
+
+def _posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def _form_page(
+    request: HttpRequest, form: BaseForm, save: Callable[..., Blog | Comment], **context: str
+) -> HttpResponse:
+    """Save a valid form. Show any other again with its text, also when it met a rate limit."""
+
+    def show() -> HttpResponse:
+        return render(request, "pages/form.html", {"form": form, **context})
+
+    if form.is_bound:
+        try:
+            _count_write(request)
+        except RateLimited as error:
+            form.add_error(None, str(error))
+            return refused(show(), error)
+    return redirect(save(**form.cleaned_data)) if form.is_valid() else show()
+
+
+def _count_write(request: HttpRequest) -> None:
+    address = limits.client_address(request.META)
+    with suppress(Unavailable):  # As in the API, writing needs only MySQL.
+        Gate(limits=limits.on_writes(user=str(request.user.pk), address=address)).pass_alone()

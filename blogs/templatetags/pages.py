@@ -1,0 +1,29 @@
+"""Small pieces that the site's templates share."""
+
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.utils.html import format_html
+
+from blogs.models import Post
+from users.models import User
+
+register = template.Library()
+
+
+@register.simple_tag
+def avatar(user: User) -> str:
+    hue = user.pk * 137 % 360  # The golden angle keeps neighbours' colours apart.
+    markup = '<span class="avatar" style="--hue: {}" aria-hidden="true">{}</span>'
+    return format_html(markup, hue, user.username[:1].upper())
+
+
+@register.filter
+def editable_by(post: Post, user: Any) -> bool:
+    return post.editable_by(user)
+
+
+@register.simple_tag
+def registration_is_open() -> bool:
+    return settings.OPEN_REGISTRATION
