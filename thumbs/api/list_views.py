@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import IsAuthenticated
+from rest_framework.permissions import AllowAny, IsAuthenticated
 from rest_framework.request import Request
 
 from thumbs import selectors
@@ -27,7 +27,7 @@ _TYPE = OpenApiParameter("type", description="Only the likes of this type.")
 class OptInView(ApiView):
     """A list that anyone may read once its type has opted in."""
 
-    permission_classes = []
+    permission_classes = [AllowAny]
 
     def check_access(self, item_type: ItemType, *, published: bool) -> None:
         if published:

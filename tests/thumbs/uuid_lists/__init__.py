@@ -1,0 +1,1 @@
+"""A project whose users, which are also its items, have UUID keys."""
