@@ -79,7 +79,7 @@ def rebuild(*, progress: Progress | None = None) -> None:
 
 
 def _compensate(progress: Progress | None) -> Report:
-    run = Compensation.objects.create()
+    run = Compensation.objects.create(started_at=timezone.now())
     report = Compensator(repair=True, progress=progress).run()
     run.checked, run.repaired, run.examples = report.checked, report.drifted, report.examples
     run.finished_at = now = timezone.now()

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from django.db import connection
 
@@ -12,6 +11,7 @@ from thumbs.errors import Unavailable
 from thumbs.live import server, slices
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
 from thumbs.outages import MYSQL_OUTAGES, OUTAGES
+from thumbs.states import HotItem
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Status:
     lag_seconds: float | None = None  # The age of the oldest of them.
     closed_shards: list[int] = field(default_factory=list)
     loss_window: str | None = None
-    hot_items: list[Any] = field(default_factory=list)
+    hot_items: list[HotItem] = field(default_factory=list)
 
     mysql_up: bool = False
     last_sync_at: datetime | None = None  # Of the shard that is furthest behind.

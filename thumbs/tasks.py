@@ -30,7 +30,7 @@ def sync() -> None:
     for shard in every:
         # These do not expire, or a busy worker would drop the same last shards each time.
         if len(every) == 1 or not _send(sync_shard, shard.number):
-            sync_shard(shard.number)
+            sync_shard.run(shard.number)
     alerts.check_all()
 
 

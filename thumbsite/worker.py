@@ -2,6 +2,7 @@
 
 import logging
 from functools import cache
+from time import sleep
 from typing import Any
 
 from celery.worker import consumer
@@ -9,6 +10,7 @@ from celery.worker.state import maybe_shutdown
 
 logger = logging.getLogger(__name__)
 
+PAUSE = 1
 # Workers have nothing to tell each other, and these steps slow down every reconnection.
 _CHATTER = (":Mingle", ":Gossip")
 
@@ -26,8 +28,12 @@ class Consumer(consumer.Consumer):
         warn_once = cache(lambda cause: logger.warning("Waiting for the broker: %s", cause))
         conn.ensure_connection(
             lambda error, _pause: warn_once(str(error)),
-            interval_start=1,
+            interval_start=PAUSE,
             interval_step=0,
             callback=maybe_shutdown,
         )
         return super().ensure_connected(conn)
+
+    def on_connection_error_after_connected(self, exc: Exception) -> None:
+        super().on_connection_error_after_connected(exc)
+        sleep(PAUSE)  # A full Redis accepts the connection, and then refuses what follows.

@@ -1,0 +1,34 @@
+"""Making a store unreachable for this process, while the server keeps its data."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+from django.conf import settings
+from django.db import connection
+from django.test import override_settings
+
+NOWHERE = f"{__file__}/socket"  # No path can lie under a file.
+
+
+def redis_at(url):
+    thumbs = {**settings.CACHES["thumbs"], "LOCATION": url}
+    return override_settings(CACHES={**settings.CACHES, "thumbs": thumbs})
+
+
+def redis_down():
+    return redis_at(f"unix://{NOWHERE}")
+
+
+@contextmanager
+def mysql_down():
+    connection.close()
+    with patch.dict(connection.settings_dict["OPTIONS"], unix_socket=NOWHERE):
+        yield
+    connection.close()
+
+
+def age_backlog(redis, seconds):
+    """Make the waiting changes look older."""
+    for meta in redis.keys("thumb:meta:*"):
+        if redis.hexists(meta, "open_since"):
+            redis.hincrby(meta, "open_since", -seconds * 1_000_000)

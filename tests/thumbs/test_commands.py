@@ -1,0 +1,96 @@
+"""The commands of an operator, and the status that they show."""
+
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.downtime import age_backlog, mysql_down, redis_at, redis_down
+from tests.likes import assert_settled, live_count, stored_count, sync
+from thumbs.models import Compensation, DeadLetter, Thumb, ThumbCount
+from thumbs.services import like
+from thumbs.status import status
+from thumbsite.dev.servers import Redis
+
+COMMANDS = ["sync_thumbs", "compensate_thumbs", "rebuild_thumbs", "thumb_status"]
+
+
+def run(*arguments):
+    output = StringIO()
+    call_command(*arguments, stdout=output)
+    return " ".join(output.getvalue().split())
+
+
+def test_sync_stores_what_waits(alice, blog):
+    like(alice, "blog", blog.pk)
+    assert "Changes stored: 1." in run("sync_thumbs")
+    assert_settled(blog, alice)
+
+
+def test_a_dry_run_reports_what_a_real_one_repairs(alice, blog):
+    like(alice, "blog", blog.pk)
+    sync()
+    ThumbCount.objects.update(count=7)
+    assert f"blog:{blog.pk}: 1 rows, count 7" in run("compensate_thumbs", "--dry-run")
+    assert (stored_count(blog.pk), Compensation.objects.count()) == (7, 0)
+    assert "Repaired: 1." in run("compensate_thumbs")
+    assert_settled(blog, alice)
+    assert "checked 1, repaired 1" in run("thumb_status")
+
+
+def test_rebuild_follows_a_restored_mysql(alice, blog):
+    like(alice, "blog", blog.pk)
+    sync()
+    Thumb.objects.all().delete()
+    ThumbCount.objects.update(count=0)
+    run("rebuild_thumbs")
+    assert live_count(blog.pk) == 0
+    assert "An operator asked for it" in run("thumb_status")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(("outage", "store"), [(redis_down, "Redis"), (mysql_down, "MySQL")])
+def test_a_store_that_is_down_is_named_in_one_line(command, outage, store):
+    with outage(), pytest.raises(CommandError, match=rf"\A{store} is unavailable[^\n]*\Z"):
+        run(command)
+
+
+def test_status_gives_what_each_store_knows(redis, alice, bob, blog):
+    sync()
+    like(alice, "blog", blog.pk)
+    age_backlog(redis, 90)
+    bob.delete()
+    DeadLetter.objects.create(record="a", cause="b")
+    with mysql_down():
+        now = status()
+    assert (now.mysql_up, now.pending, now.dead_letters) == (False, 1, None)
+    assert now.lag_seconds >= 90
+    with redis_down():
+        now = status()
+    assert (now.redis_up, now.pending, now.lag_seconds) == (False, None, None)
+    assert (now.dead_letters, now.pending_deletions, now.waiting_events) == (1, 1, 0)
+    assert now.last_sync_at
+
+
+def test_status_shows_the_window_that_a_wipe_may_have_lost(redis):
+    sync()
+    redis.flushall()
+    sync()
+    assert "Redis was empty. Changes made between" in run("thumb_status")
+
+
+@pytest.mark.parametrize(
+    ("options", "window"),
+    [
+        ({}, "none"),
+        ({"appendfsync": "everysec"}, "up to 2 s"),
+        ({"appendfsync": "no"}, "about 30 s"),
+        ({"appendonly": "no", "save": "60 1"}, "all unsynced changes since the last snapshot"),
+        ({"appendonly": "no"}, "all unsynced changes (appendonly no, and no snapshots)"),
+        ({"rename-command": 'CONFIG ""'}, "unknown"),
+        ({"user": "default on nopass ~* &* +@all -@dangerous"}, "unknown"),
+    ],
+)
+def test_status_gives_the_loss_window(tmp_path, options, window):
+    with Redis(tmp_path, options=options) as server, redis_at(server.url):
+        assert f"Loss window: {window}" in run("thumb_status")
