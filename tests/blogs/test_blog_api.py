@@ -50,9 +50,9 @@ def test_a_warm_page_costs_fixed_queries_and_one_round_trip(
         Comment.objects.create(blog_id=1, author=alice, content="Hi")
     client = api(alice)
     client.get(path)
-    trips, real = [], type(transport()).send_many
+    trips, real = [], type(transport()).exchange
     monkeypatch.setattr(
-        type(transport()), "send_many", lambda *a, **k: trips.append(a) or real(*a, **k)
+        type(transport()), "exchange", lambda *a, **k: trips.append(a) or real(*a, **k)
     )
     with django_assert_num_queries(queries):
         assert len(client.get(path).json()["results"]) == 20

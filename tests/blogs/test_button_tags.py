@@ -1,0 +1,43 @@
+import pytest
+from django.template import Context, RequestContext, Template
+from django.urls import include, path
+from pytest_django.asserts import assertHTMLEqual
+
+from thumbs.states import State
+
+urlpatterns = [path("shop/likes/", include(("thumbs.api.urls", "shop")))]
+
+
+def render(source, context):
+    return Template("{% load thumbs %}" + source).render(context)
+
+
+def test_a_button_for_an_instance_with_its_state(blog):
+    context = Context({"blog": blog, "state": State("blog", str(blog.pk), True, 1200, True)})
+    assertHTMLEqual(
+        render("{% thumb_button blog state=state %}", context),
+        f'<thumb-button type="blog" item="{blog.pk}" count="1200" liked></thumb-button>',
+    )
+
+
+def test_a_button_for_an_id_escapes_its_attributes():
+    html = render('{% thumb_button 7 type="bookmark" sign_in=url %}', Context({"url": '"><b>'}))
+    expected = '<thumb-button item="7" sign-in="&quot;&gt;&lt;b&gt;" type="bookmark">'
+    assert html.startswith(expected)
+
+
+def test_a_mistyped_variable_is_an_error():
+    with pytest.raises(ValueError, match="needs a model instance"):
+        render("{% thumb_button nothing %}", Context())
+
+
+def test_the_script_follows_the_host_projects_settings(rf, settings):
+    settings.ROOT_URLCONF = __name__
+    settings.LOGIN_URL = "no-such-route"
+    settings.CSRF_HEADER_NAME = "HTTP_X_XSRF_TOKEN"
+    request = rf.get("/")
+    html = render('{% thumb_script namespace="shop" %}', RequestContext(request))
+    assert 'data-api="/shop/likes"' in html
+    assert 'data-csrf-header="X-XSRF-TOKEN"' in html
+    assert "data-sign-in" not in html
+    assert request.META["CSRF_COOKIE_NEEDS_UPDATE"]
