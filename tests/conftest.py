@@ -7,6 +7,7 @@ import pytest
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
+from thumbs.through.local import local_counts
 from thumbsite.handlers import Handler
 from users import tokens
 from users.models import User
@@ -16,6 +17,7 @@ from users.models import User
 def redis(transactional_db):
     client = get_redis_connection("thumbs")
     client.flushall()
+    local_counts.clear()
     return client
 
 

@@ -6,6 +6,7 @@ from thumbs import selectors
 from thumbs.live.keys import shards
 from thumbs.models import Thumb, ThumbCount
 from thumbs.sync import runs
+from thumbs.through.local import local_counts
 
 
 def sync():
@@ -14,6 +15,7 @@ def sync():
 
 
 def live_count(item_id, item_type="blog"):
+    local_counts.clear()
     return selectors.state(AnonymousUser(), item_type, item_id).count
 
 

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 
 from thumbs import selectors, services
@@ -19,7 +20,7 @@ MAX_IDS = 100
 
 
 class ThumbView(ApiView):
-    permission_classes = []
+    permission_classes = [AllowAny]
     carries_gate = frozenset({"GET", "PUT", "DELETE"})
 
     @extend_schema(operation_id="state", responses=StateSerializer)
@@ -49,7 +50,7 @@ class ThumbView(ApiView):
 
 
 class StatesView(ApiView):
-    permission_classes = []
+    permission_classes = [AllowAny]
     carries_gate = frozenset({"GET"})
 
     @extend_schema(
