@@ -1,10 +1,13 @@
 """A file as people save it gives the same likes as a clean one, or a message with the cause."""
 
+import re
 from datetime import datetime
 
 import pytest
 
 from tests.transfer import TIME, csv_of, likes, run_import, video  # noqa: F401
+from thumbsite.dev.home import IMPORT_ROOT as CHECKOUT
+from users.models import User
 
 pytestmark = pytest.mark.usefixtures("video")
 
@@ -133,3 +136,14 @@ def test_an_unreadable_file_is_refused(tmp_path, content, cause):
 
 def test_an_empty_file_is_said_to_be_so(tmp_path):
     assert run_import(tmp_path, "") == ("The file has no rows. Nothing was changed.\n", "", "")
+
+
+@pytest.mark.parametrize(("form", "rows"), [("csv", 2), ("jsonl", 1)])
+def test_the_examples_in_the_docs(tmp_path, make_blog, form, rows):
+    User.objects.get_or_create(pk=17)
+    make_blog(pk=42)
+    example = re.search(
+        f"```{form}\n(.*?)```", (CHECKOUT / "docs/moving.md").read_text(), re.DOTALL
+    )
+    assert not run_import(tmp_path, example[1]).failed
+    assert len(likes()) == rows

@@ -29,7 +29,7 @@ class Command(BaseCommand):
                 jobs.sync_all()
         except OUTAGES as error:
             raise CommandError(
-                f"{describe(error)} Nothing was exported, as the pending changes could not be "
+                f"{describe(error)}\nNothing was exported, as the pending changes could not be "
                 "stored first. --stored-only leaves them out."
             ) from error
         try:
@@ -38,6 +38,6 @@ class Command(BaseCommand):
                 self.stdout.write("".join(map(line_of, page)), ending="")
             self.stdout.flush()
         except OUTAGES as error:
-            raise CommandError(f"{describe(error)} The export is incomplete.") from error
+            raise CommandError(f"{describe(error)}\nThe export is incomplete.") from error
         except OSError as error:
             raise CommandError(f"{error.strerror}. The export is incomplete.") from error

@@ -53,7 +53,7 @@ class Command(BaseCommand):
         except BadFile as error:
             raise CommandError(error) from error
         except OUTAGES as error:
-            raise CommandError(f"{describe(error)} The import is safe to run again.") from error
+            raise CommandError(f"{describe(error)}\nThe import is safe to run again.") from error
         if not good and not bad:
             self.stdout.write("The file has no rows. Nothing was changed.")
             return

@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+import zipfile
+from contextlib import closing, suppress
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from tests.host.project import CHECKOUT, Project
+from tests.waiting import wait_for
+from thumbsite.dev.process import free_port
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory, mysql_server, redis_server):
+    """The guide's project on the built wheel, with a database of its own."""
+    folder = tmp_path_factory.mktemp("host")
+    command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder]
+    subprocess.run(command, cwd=CHECKOUT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "installed")
+    with closing(mysql_server.connect()) as mysql:
+        mysql.query("CREATE DATABASE shop CHARACTER SET utf8mb4")
+    project = Project(
+        folder / "project",
+        folder / "installed",
+        PATH=os.environ["PATH"],
+        DATABASE_URL=mysql_server.url_of("shop"),
+        CACHE_URL=f"{redis_server.url}?db=1",
+        BROKER_URL=f"redis+socket://{redis_server.socket}?virtual_host=2",
+        THUMBS_REDIS_URL=f"{redis_server.url}?db=5",
+    )
+    project.build()
+    yield project
+    with closing(mysql_server.connect()) as mysql:
+        mysql.query("DROP DATABASE shop")
+
+
+@pytest.fixture(scope="module")
+def site(host):
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+
+    def answers():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{url}/admin/login/", trust_env=False, timeout=60)
+
+    with host.process("web", "manage.py", "runserver", "--noreload", f"127.0.0.1:{port}"):
+        wait_for(answers)
+        yield url
+
+
+@pytest.fixture
+def browser(site):
+    """Make an HTTP client of the project: `browser()`, or `browser("ann")` as that member."""
+
+    def client(name=None):
+        headers = {"Member": f"{name}@shop.example"} if name else {}
+        return httpx.Client(base_url=site, headers=headers, trust_env=False, timeout=60)
+
+    return client
+
+
+@pytest.fixture
+def ids(host):
+    """Start afresh with the members ann and ben, ann's recipes pie and soup, and a tip."""
+    return SimpleNamespace(
+        **host.shell("""
+            from django.core.management import call_command
+            call_command("flush", interactive=False)
+            ann, ben = (Member.objects.create(email=f"{n}@shop.example") for n in ("ann", "ben"))
+            pie, soup = (Recipe.objects.create(author=ann, title=t) for t in ("Pie", "Soup"))
+            tip = Tip.objects.create(text="Salt")
+            result = dict(ann=ann.pk, ben=ben.pk, pie=pie.pk, soup=soup.pk, tip=tip.pk)
+        """)
+    )

@@ -1,0 +1,206 @@
+"""The guide's project has UUID keys, its own authentication and ATOMIC_REQUESTS."""
+
+import re
+from uuid import uuid4
+
+from tests.waiting import wait_for
+
+
+def like(browser, name, recipe):
+    return browser(name).put(f"/api/thumbs/recipe/{recipe}").raise_for_status().json()
+
+
+def results(client, path):
+    return client.get(path).raise_for_status().json()["results"]
+
+
+def stored(host):
+    """Give the number of rows, and each recipe's mirrored count."""
+    return host.shell(
+        "result = [Thumb.objects.count(), dict(Recipe.objects.values_list('title', 'thumb_count'))]"
+    )
+
+
+def test_it_needs_thumbs_alone_and_no_checkout(host):
+    loaded, apps = host.shell("""
+        import sys
+        from django.conf import settings
+        from django.core.management import call_command
+        call_command("check", fail_level="WARNING")
+        call_command("makemigrations", check=True)
+        names = ("thumbs", "thumbsite", "blogs")
+        files = [sys.modules[name].__file__ for name in names if name in sys.modules]
+        result = files, settings.INSTALLED_APPS
+    """)
+    assert loaded == [str(host.folder.parent / "installed/thumbs/__init__.py")]
+    others = [app for app in apps if not app.startswith("django.contrib.")]
+    assert others == ["rest_framework", "users", "recipes", "thumbs"]
+
+
+def test_a_redis_database_shared_with_a_cache_is_refused(host):
+    result = host.manage("check", check=False, CACHE_URL=host.env["THUMBS_REDIS_URL"])
+    assert result.returncode == 1
+    assert "share a Redis database" in result.stderr
+
+
+def test_the_projects_own_celery_stores_a_like(host, browser, ids):
+    assert browser().put(f"/api/thumbs/recipe/{ids.pie}").status_code == 401
+    outcome = like(browser, "ben", ids.pie.upper().replace("-", ""))
+    assert (outcome["id"], outcome["count"], outcome["changed"]) == (ids.pie, 1, True)
+
+    celery = ("-m", "celery", "--app", "shop")
+    with (
+        host.process("worker", *celery, "worker", "--pool", "solo", "--without-mingle"),
+        host.process("beat", *celery, "beat"),
+    ):
+        wait_for(lambda: results(browser(), "/api/rankings/recipe?period=all"))
+    assert stored(host) == [1, {"Pie": 1, "Soup": 0}]
+
+
+def test_python_the_serializer_and_the_template(host, browser, ids):
+    like(browser, "ben", ids.pie)
+    assert browser("ben").get("/recipes").json() == [
+        {"id": ids.pie, "title": "Pie", "thumb_count": 1, "liked": True},
+        {"id": ids.soup, "title": "Soup", "thumb_count": 0, "liked": False},
+    ]
+    page = browser().get(f"/recipes/{ids.pie}").text
+    assert f'<thumb-button item="{ids.pie}" type="recipe">' in page
+    assert 'data-api="/api"' in page
+    assert (
+        "thumb-button" in browser().get(re.search(r'src="(.*?)"', page)[1]).raise_for_status().text
+    )
+
+    assert host.shell("""
+        from recipes import examples
+        from thumbs import jobs, selectors, services
+        ann = Member.objects.get(email="ann@shop.example")
+        stale = Recipe.objects.get(title="Pie")
+        services.like(ann, "tip", Tip.objects.create(text="Pepper").pk)
+        count = examples.like_and_unlike(ann, stale)
+        jobs.sync_all()
+        stale.save()
+        recipes = selectors.with_thumb_count(Recipe.objects.order_by("title"))
+        result = [
+            count,
+            [[tip.text, tip.like_count] for tip in examples.best_tips()],
+            [[recipe.thumb_count, recipe.like_count] for recipe in recipes],
+        ]
+    """) == [1, [["Pepper", 1], ["Salt", 0]], [[1, 1], [0, 0]]]
+
+
+def test_a_first_like_outlives_the_rollback_of_its_request(host, browser, ids):
+    assert browser("ben").post(f"/recipes/{ids.pie}/like-and-fail").status_code == 400
+    assert like(browser, "ann", ids.pie)["count"] == 2
+    host.manage("sync_thumbs")
+    assert stored(host) == [2, {"Pie": 2, "Soup": 0}]
+
+
+def test_the_hook_covers_every_list_and_an_unlike_outlives_access(host, browser, ids):
+    ann, ben = browser("ann"), browser("ben")
+    for name, recipe in (("ben", ids.pie), ("ann", ids.pie), ("ben", ids.soup)):
+        like(browser, name, recipe)
+    pie, both = f"/api/thumbs/recipe/{ids.pie}", [ids.pie, ids.soup]
+
+    def likers():
+        return [each["user"] for each in results(ann, f"{pie}/users")]
+
+    pending = likers()
+    assert pending == [
+        {"id": ids.ann, "username": "ann@shop.example"},
+        {"id": ids.ben, "username": "ben@shop.example"},
+    ]
+    host.manage("sync_thumbs")
+    assert likers() == pending
+    lists = [f"/api/thumbs/recipe?ids={','.join(both)}", "/api/rankings/recipe?period=week"]
+    lists.append("/api/users/me/thumbs")
+    for path in lists:
+        assert {each["id"] for each in results(ben, path)} == set(both)
+
+    host.shell("Recipe.objects.filter(title='Pie').update(public=False)")
+    for path in lists:
+        assert [each["id"] for each in results(ben, path)] == [ids.soup]
+        assert ids.pie in [each["id"] for each in results(ann, path)]
+    absent = ben.delete(f"/api/thumbs/recipe/{uuid4()}")
+    for answer in (ben.get(pie), ben.get(f"{pie}/users"), ben.put(pie), ben.delete(pie)):
+        assert (answer.status_code, answer.json()) == (404, absent.json())
+    assert likers() == pending[:1]
+    host.manage("sync_thumbs")
+    assert stored(host) == [2, {"Pie": 1, "Soup": 1}]
+
+
+def test_lists_are_private_until_a_type_opts_in(browser, ids):
+    ann = browser("ann")
+    assert ann.put(f"/api/thumbs/tip/{ids.tip}").json()["count"] == 1
+    for path in (f"/api/thumbs/tip/{ids.tip}/users", "/api/rankings/tip"):
+        assert ann.get(path).json()["code"] == "private_type"
+
+
+def test_deletion_and_compensation(host, browser, ids):
+    for name in ("ann", "ben"):
+        like(browser, name, ids.pie)
+        like(browser, name, ids.soup)
+    host.manage("sync_thumbs")
+    host.shell(f"Member.objects.get(pk='{ids.ben}').delete(); Recipe(pk='{ids.soup}').delete()")
+    host.manage("sync_thumbs")
+    assert stored(host) == [1, {"Pie": 1}]
+
+    host.shell(f"""
+        from django.utils import timezone
+        Recipe.objects.update(thumb_count=9)
+        ThumbCount.objects.update(count=7)
+        for member, recipe in [("{ids.ben}", "{ids.pie}"), ("{ids.ann}", "{ids.soup}")]:
+            Thumb.objects.create(
+                user_id=member, item_type="recipe", item_id=recipe, liked_at=timezone.now()
+            )
+    """)
+    host.manage("compensate_thumbs")
+    assert stored(host) == [1, {"Pie": 1}]
+    assert browser().get(f"/api/thumbs/recipe/{ids.pie}").json()["count"] == 1
+
+
+def test_the_admin_pages(host, browser, ids):
+    like(browser, "ben", ids.pie)
+    host.manage("sync_thumbs")
+    session, thumb = host.shell("""
+        from django.test import Client
+        client = Client()
+        client.force_login(Member.objects.create(email="s@x.y", is_staff=True, is_superuser=True))
+        result = client.cookies["sessionid"].value, Thumb.objects.get().pk
+    """)
+    staff = browser()
+    staff.cookies["sessionid"] = session
+    pages = set(re.findall(r'href="(/admin/thumbs/\w+/)"', staff.get("/admin/").text))
+    assert {"/admin/thumbs/thumb/", "/admin/thumbs/dashboard/"} < pages
+    for page in pages:
+        assert staff.get(page).status_code == 200, page
+    assert ids.pie in staff.get("/admin/thumbs/dashboard/").text
+    for search in ("", "ben@shop.example", f"user={ids.ben}", f"recipe:{ids.pie}"):
+        found = staff.get("/admin/thumbs/thumb/", params={"q": search}).text
+        assert f'name="_selected_action" value="{thumb}"' in found, search
+
+
+def test_export_and_import(host, browser, ids):
+    like(browser, "ben", ids.pie)
+    like(browser, "ann", ids.pie)
+    exported = host.manage("export_thumbs").stdout
+    assert {line.split(",")[0] for line in exported.splitlines()} == {"user", ids.ann, ids.ben}
+    for name in ("ann", "ben"):
+        browser(name).delete(f"/api/thumbs/recipe/{ids.pie}").raise_for_status()
+    host.manage("sync_thumbs")
+    assert stored(host) == [0, {"Pie": 0, "Soup": 0}]
+
+    stranger = f"ext:1,recipe,{ids.pie},1710495000\n"
+    result = host.manage("import_thumbs", "-", stdin=exported + stranger, check=False)
+    assert "line 4: user 'ext:1': This project has no external users." in result.stderr
+    assert stored(host) == [2, {"Pie": 2, "Soup": 0}]
+    assert (
+        host.shell("""
+        from io import StringIO
+        from django.core.management import call_command
+        from thumbs.transfer import exporting
+        exporting.PAGE = 1
+        call_command("export_thumbs", stdout=(out := StringIO()))
+        result = out.getvalue()
+    """)
+        == exported
+    )
