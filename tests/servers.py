@@ -12,10 +12,34 @@ from django.conf import settings
 
 from thumbsite.dev.process import StartError
 from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.topologies import Cluster
 
 MYSQL = pytest.StashKey[MySQL]()
 REDIS = pytest.StashKey[Redis]()
+CLUSTER = pytest.StashKey[Cluster]()
 CLEANUP = pytest.StashKey[ExitStack]()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster", action="store_true", help="keep the likes in a Redis Cluster of 3 primaries"
+    )
+    parser.addoption(
+        "--scale-out", action="store_true", help="also run the slow failover and broker tests"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "scale_out: runs only with --scale-out")
+    config.addinivalue_line("markers", "one_node: does not run with --cluster")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("scale_out") and not config.option.scale_out:
+            item.add_marker(pytest.mark.skip(reason="needs --scale-out"))
+        if item.get_closest_marker("one_node") and config.option.cluster:
+            item.add_marker(pytest.mark.skip(reason="is about a single Redis"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -38,6 +62,13 @@ def pytest_load_initial_conftests(early_config):
         SECRET_KEY=secrets.token_urlsafe(50),
         THUMBSITE_HOME=str(folder / "home"),
     )
+    if early_config.known_args_namespace.cluster:
+        cluster = early_config.stash[CLUSTER] = Cluster(folder / "cluster", durable=False)
+        os.environ.update(
+            REDIS_URL=cluster.url,
+            THUMBS_MIN_REPLICAS="0",
+            CELERY_BROKER_URL=f"redis+socket://{redis.socket}",
+        )
     return (yield)
 
 
@@ -51,6 +82,8 @@ def pytest_sessionstart(session):
         stash = session.config.stash
         stash[CLEANUP].enter_context(stash[MYSQL])
         stash[CLEANUP].enter_context(stash[REDIS])
+        if CLUSTER in stash:
+            stash[CLEANUP].enter_context(stash[CLUSTER])
 
 
 @pytest.fixture(scope="session")

@@ -7,20 +7,30 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from django.conf import settings
+from django.core.cache import caches
 from django.core.signals import setting_changed
 from django.dispatch import receiver
 from django_redis import get_redis_connection
 from redis.exceptions import NoScriptError, ResponseError
 
 from thumbs.conf import conf
-from thumbs.errors import RedisUnavailable
-from thumbs.live.node import Command, Node
+from thumbs.errors import OutcomeUnknown, RedisUnavailable
+from thumbs.live import cluster
+from thumbs.live.node import Command, Node, Unconfirmed
 from thumbs.metrics import REDIS_SECONDS
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the scripts inside the package; a checkout has them at its top level.
 _SCRIPTS = _PACKAGE / "lua" if (_PACKAGE / "lua").is_dir() else _PACKAGE.parent / "scripts" / "lua"
-_REFUSALS = ("BUSY", "MISCONF", "NOREPLICAS")  # Those that redis-py has no class for.
+# Those with no class in redis-py. The last two end a script that deleted a key of a moving slot.
+_REFUSALS = (
+    "BUSY",
+    "MISCONF",
+    "NOREPLICAS",
+    "Script attempted to access a non local key",
+    "Unable to execute multiple keys command",
+)
 
 _sources: dict[str, bytes] = {}
 
@@ -38,8 +48,12 @@ class Script:
 
 
 @cache
-def transport() -> Node:
-    return Node(get_redis_connection(conf().cache).connection_pool)
+def transport() -> Node | cluster.Cluster:
+    alias = conf().cache
+    factory = caches[alias].client.connection_factory  # type: ignore[attr-defined]
+    if isinstance(factory, cluster.ConnectionFactory):
+        return factory.transport(settings.CACHES[alias]["LOCATION"][0])
+    return Node(get_redis_connection(alias).connection_pool)
 
 
 def send(command: Command, *, near: str | None = None) -> Any:
@@ -58,14 +72,25 @@ def send_many(
     started = perf_counter()
     replies = transport().exchange(commands, near, replicas)
     REDIS_SECONDS.observe(perf_counter() - started)
-    for place, reply in enumerate(replies):
-        if isinstance(reply, NoScriptError):
-            _, sha, *rest = commands[place]
-            replies[place] = send_many([("EVAL", _sources[sha], *rest)], replicas=replicas)[0]
-        elif isinstance(reply, ResponseError):
+    for reply in replies:
+        if isinstance(reply, ResponseError):
+            return _mend(commands, replies, replicas)
+    return replies
+
+
+def _mend(commands: Sequence[Command], replies: list[Any], replicas: int) -> list[Any]:
+    """Run forgotten scripts again, and raise for any other error, a lack of replicas last."""
+    for reply in replies:
+        if isinstance(reply, ResponseError) and not isinstance(reply, NoScriptError | Unconfirmed):
             if type(reply) is ResponseError and not str(reply).startswith(_REFUSALS):
                 raise reply
             raise RedisUnavailable from reply
+    forgotten = [place for place, reply in enumerate(replies) if isinstance(reply, NoScriptError)]
+    again = [("EVAL", _sources[commands[place][1]], *commands[place][2:]) for place in forgotten]
+    for place, reply in zip(forgotten, send_many(again, replicas=replicas), strict=True):
+        replies[place] = reply
+    if any(isinstance(reply, Unconfirmed) for reply in replies):
+        raise OutcomeUnknown
     return replies
 
 

@@ -1,0 +1,35 @@
+"""The settings that follow from REDIS_URL, so that the URL alone chooses the topology."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from thumbs import redis_urls
+
+CLUSTER_SHARDS = 12  # They spread evenly over 3, 4, 6 or 12 primaries.
+
+
+@dataclass(frozen=True)
+class RedisSettings:
+    cache: dict[str, Any]
+    broker_url: str
+    # What the broker needs as long as it is this Redis.
+    broker_options: dict[str, Any] = field(default_factory=dict)
+    shards: int = 1
+    min_replicas: int = 0
+
+
+def from_url(url: str) -> RedisSettings:
+    match parsed := redis_urls.parse(url):
+        case redis_urls.ClusterUrl():
+            # Celery cannot use this URL, and a system check asks for another. With none at all,
+            # Celery would try a RabbitMQ on localhost.
+            return RedisSettings(parsed.cache(), url, shards=CLUSTER_SHARDS, min_replicas=1)
+        case redis_urls.SentinelUrl():
+            return RedisSettings(
+                parsed.cache(),
+                ";".join(f"sentinel://{parsed.login}{host}/{parsed.db}" for host in parsed.hosts),
+                {"master_name": parsed.service, "sentinel_kwargs": parsed.sentinel_kwargs()},
+                min_replicas=1,
+            )
+        case _:
+            return RedisSettings(parsed.cache(), url.replace("unix://", "redis+socket://"))
