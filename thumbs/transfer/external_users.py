@@ -49,4 +49,4 @@ def labels(users: Collection[str]) -> dict[str, str]:
 
 def _labels(**lookups: object) -> dict[str, str]:
     found = get_user_model()._base_manager.filter(**lookups).values_list("pk", "external_id")
-    return {str(key): PREFIX + each for key, each in found}
+    return {str(key): f"{PREFIX}{each}" for key, each in found}
