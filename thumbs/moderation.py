@@ -18,7 +18,7 @@ from thumbs.outages import OUTAGES
 from thumbs.states import Outcome
 
 BATCH = 1000
-TASK_SECONDS = 5
+TASK_SECONDS = 2  # Short, since the sync may need the same worker.
 
 Position = tuple[str, str, str]  # The type, time and item of the last row that was handled.
 
@@ -93,6 +93,7 @@ def _unlike(user: str, items: Iterable[tuple[str, str]]) -> set[str]:
 
 def _rows(user: str, after: Position | None) -> list[Position]:
     item_type, liked_at, item_id = after or ("", "1970-01-01", "")
+    key: Any = user_key().to_db(user)
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
@@ -101,6 +102,6 @@ def _rows(user: str, after: Position | None) -> list[Position]:
                 AND (liked_at > %s OR liked_at = %s AND item_id > %s))
             ORDER BY item_type, liked_at, item_id LIMIT %s
             """,
-            [user_key().to_db(user), item_type, item_type, liked_at, liked_at, item_id, BATCH],
+            [key, item_type, item_type, liked_at, liked_at, item_id, BATCH],
         )
         return [(name, str(time), each) for name, time, each in cursor.fetchall()]

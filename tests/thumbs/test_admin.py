@@ -15,6 +15,7 @@ from thumbs.admin import browsing, chart
 from thumbs.admin import sync as sync_page
 from thumbs.admin.likes import ThumbAdmin
 from thumbs.models import Compensation, DailyCount, DeadLetter, Rebuild, SliceLog, Thumb
+from thumbs.sync import counts
 
 THUMBS, DASHBOARD, SYNC = (f"/admin/thumbs/{name}/" for name in ("thumb", "dashboard", "sync"))
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
@@ -55,22 +56,22 @@ def listed(client, **query):
 
 
 def test_search_finds_users_and_items(admin_client, make_user):
-    ming = make_user("小明", pk=900)
-    guest = make_user("ext:u-1", external_id="u-1", pk=7000)
+    ming = make_user("小明")
+    guest = make_user("ext:u-1", external_id="u-1")
     a, b, c = (
         row(user.pk, item, NOON - timedelta(hours=n))
         for n, (user, item) in enumerate(
-            [(ming, "blog:7000"), (ming, "comment:3"), (guest, "blog:3")]
+            [(ming, f"blog:{guest.pk}"), (ming, "comment:7654321"), (guest, "blog:7654321")]
         )
     )
     for text, rows in {
         "小明": [a, b],
-        " 900 ": [a, b],
+        f" {ming.pk} ": [a, b],
         "u-1": [c],
-        "7000": [a, c],
-        "user=7000": [c],
-        "3": [b, c],
-        "blog:003": [c],
+        str(guest.pk): [a, c],
+        f"user={guest.pk}": [c],
+        "7654321": [b, c],
+        "blog:007654321": [c],
         **{text: [] for text in ("小", "blog:七", "博客:3", "😀", "%", "'", ":", "9" * 99)},
     }.items():
         assert listed(admin_client, q=text) == rows, text
@@ -100,6 +101,18 @@ def test_pages_hold_each_match_once_and_newest_first(admin_client, monkeypatch, 
         found = listed(admin_client, **query)
         assert sorted(found, key=lambda r: r.pk) == expected, query
         assert found == sorted(found, key=lambda r: r.liked_at, reverse=True), query
+
+
+def test_a_type_that_was_last_liked_long_ago_is_found(admin_client, monkeypatch):
+    monkeypatch.setattr(ThumbAdmin, "list_per_page", 2)
+    monkeypatch.setattr(browsing, "SIFTED", 3)
+    old = [row(n, "comment:1", NOON - timedelta(minutes=n)) for n in range(1, 7)]
+    for n in range(1, 7):
+        row(n, "blog:1", NOON + timedelta(days=9))
+        row(n, "blog:2", NOON - timedelta(days=9))
+    counts.recount(["comment:1", "blog:1", "blog:2"])
+    assert listed(admin_client, item_type="comment") == old
+    assert listed(admin_client, item_type="comment", liked_at__lt=NOON - timedelta(days=2)) == []
 
 
 @pytest.mark.parametrize("query", ["", "q=alice", "item_type=blog", "o=1&_facets=1&all=&p=9"])

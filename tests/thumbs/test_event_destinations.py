@@ -1,26 +1,37 @@
 """The webhook and the stream, and the settings that lead to them."""
 
 import json
+import re
 from base64 import b64encode
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Event, Thread
 
 import pytest
 from django.utils import timezone
-from standardwebhooks import Webhook
 
 from thumbs.events import check_settings, deliver_due, delivery, destinations, outbox
 from thumbs.models import DeadLetter, EventBatch
+from thumbs.signals import thumb_changed
 
 SECRET = "whsec_" + b64encode(bytes(range(32))).decode()
 STAMP = 1_800_000_000_000_001
+
+GUIDE = Path(__file__).parents[2] / "docs" / "events.md"
+
+
+def example(name):
+    """Give a function as the guide prints it."""
+    blocks, names = re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL), {}
+    exec(next(block for block in blocks if f"def {name}(" in block), names)
+    return names[name]
 
 
 class Receiver(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
-        events = Webhook(SECRET).verify(body, dict(self.headers))["events"]
+        events = example("read_events")(SECRET, body, dict(self.headers))
         self.server.calls.append((self.headers["webhook-id"], events))
         if self.server.status is None:
             self.server.stopping.wait()
@@ -49,7 +60,7 @@ def hook(settings):
 def stream(settings, redis_server):
     settings.THUMBS_STREAM_URL = redis_server.url
     with redis_server.connect() as client:
-        yield lambda: [json.loads(row[b"event"]) for _, row in client.xrange("thumbs:events")]
+        yield lambda: [event for _, event in example("read_stream")(client)]
 
 
 def record(user, *item_ids):
@@ -78,6 +89,14 @@ def test_the_webhook_and_the_stream_get_the_same_event(hook, stream, make_user):
         }
     ]
     assert not EventBatch.objects.exists()
+
+
+def test_the_guides_receiver_hears_a_like(alice, capsys):
+    receiver = example("on_thumb")
+    record(alice, 7)
+    deliver_due()
+    thumb_changed.disconnect(receiver)
+    assert capsys.readouterr().out == f"{alice.pk} likes blog 7\n"
 
 
 @pytest.mark.parametrize("status", [500, 404, 307, None])

@@ -5,21 +5,22 @@ A page is merged from ranges of indexes, each of which is already in order of ti
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from heapq import merge
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.utils import timezone
 
 from thumbs import keyset, sql
 from thumbs.admin import search
-from thumbs.models import Thumb
+from thumbs.models import DailyCount, Thumb
 from thumbs.registry import all_types
-from thumbs.times import EPOCH, from_stamp
+from thumbs.times import EPOCH, day_of, from_stamp
 
-SIFTED = 20_000  # How many of the latest rows are sifted for a type, before its own are sorted.
+SIFTED = 5_000  # The most rows of other types to read past.
 
-Condition = tuple[str, Sequence[object]]
+Condition = tuple[str, Sequence[Any]]
 
 
 class Entry(NamedTuple):
@@ -113,13 +114,37 @@ def _after(cursor: str, number: int, rows: Range) -> Range:
 
 
 def _of_type(recent: Range, item_type: str, size: int) -> list[Entry]:
-    """No index has a type in order of time. It is common among the latest rows, or else rare."""
-    of_type = recent.where(("item_type = %s", [item_type]))
-    edge = recent.newest(1, skip=SIFTED)
-    if not edge:
-        return of_type.newest(size)
-    entries = of_type.cut(">", edge[0].liked_at, edge[0].tie).newest(size)
-    return entries if len(entries) == size else replace(of_type, index="thumb_likers").newest(size)
+    """No index has a type in order of time, so look where its latest rows are likely to be.
+
+    They are among the latest of all, or among those before its last day ended. If not, the type
+    is mostly a rare one, whose rows are quickly sorted.
+    """
+    of_type: Condition = ("item_type = %s", [item_type])
+    entries = _sift(recent, of_type, size)
+    if entries is None and (end := _end_of_last_day(item_type, recent.newest(1)[0].liked_at)):
+        entries = _sift(recent.where(("liked_at < %s", [_db(end)])), of_type, size)
+    if entries is None:
+        entries = replace(recent.where(of_type), index="thumb_likers").newest(size)
+    return entries
+
+
+def _sift(rows: Range, wanted: Condition, size: int) -> list[Entry] | None:
+    """Give the newest of the wanted rows, or None if that would mean reading too many others."""
+    for edge in rows.newest(1, skip=SIFTED):
+        entries = rows.where(wanted).cut(">", edge.liked_at, edge.tie).newest(size)
+        return entries if len(entries) == size else None
+    return rows.where(wanted).newest(size)
+
+
+def _end_of_last_day(item_type: str, until: datetime) -> datetime | None:
+    days = DailyCount.objects.filter(item_type=item_type).values_list("day", flat=True)
+    if day := days.filter(day__lte=day_of(until)).order_by("-day").first():
+        return midnight(day + timedelta(days=1))
+    return EPOCH if days.exists() else None
+
+
+def midnight(day: date) -> datetime:
+    return datetime.combine(day, datetime.min.time(), timezone.get_default_timezone())
 
 
 def _db(time: datetime) -> Any:

@@ -19,7 +19,7 @@ GRID_LINES = 4
 # A day's total is a sum over its items. A large one is kept, and a request sums only so long.
 LARGE = 1000
 KEPT_SECONDS = 300
-SUMMING_SECONDS = 0.1
+SUMMING_SECONDS = 0.15
 
 
 class Total(NamedTuple):
@@ -49,7 +49,7 @@ def likes_per_day() -> Chart:
     today = day_of(timezone.now())
     totals = _totals([today - timedelta(days=n) for n in range(DAYS)])
     known = [likes for likes in totals.values() if likes is not None]
-    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 3, 5))
     step = next(step for step in steps if step * GRID_LINES >= max(known))
     top = step * GRID_LINES
     return Chart(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from heapq import nlargest
 from operator import attrgetter
 from typing import Any
@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from thumbs import limits, stored
 from thumbs.admin import actions, chart
 from thumbs.admin.base import PageAdmin, register_page
+from thumbs.admin.browsing import midnight
 from thumbs.admin.people import usernames
 from thumbs.errors import InvalidId, Unavailable
 from thumbs.ids import user_key
@@ -61,11 +62,12 @@ class Dashboard(PageAdmin):
         )
 
     def _day_url(self, bar: chart.Bar) -> str:
-        start = datetime.combine(bar.day, time.min, timezone.get_default_timezone())
-        return self.thumbs_url(liked_at__gte=str(start), liked_at__lt=str(start + timedelta(1)))
+        start, end = midnight(bar.day), midnight(bar.day + timedelta(days=1))
+        return self.thumbs_url(liked_at__gte=str(start), liked_at__lt=str(end))
 
     def _items(self, figures: Iterable[tuple[str, object]]) -> list[dict[str, object]]:
-        by_item, titles = dict(figures), {}
+        by_item = dict(figures)
+        titles: dict[str, str] = {}
         for item_type, ids in stored.by_type(by_item).items():
             if item_type.key:
                 rows = item_type.key.model._base_manager.filter(pk__in=ids)

@@ -88,7 +88,7 @@ def _standing(thumbs: list[Thumb]) -> list[Thumb]:
 @admin.register(Thumb)
 class ThumbAdmin(ReadOnlyAdmin):
     list_display = ["liked_at", "liker", "item"]
-    fields = readonly_fields = ["liker", "item", "liked_at"]
+    fields = readonly_fields = ("liker", "item", "liked_at")
     list_filter = [TypeFilter, "liked_at"]
     list_per_page = 50
     search_fields = ["item_id"]  # Shows the box. ThumbList does the search.

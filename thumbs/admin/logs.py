@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from thumbs.admin.base import ReadOnlyAdmin
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 
-EXCERPT = 80
+EXCERPT = 40
 
 
 @admin.register(SliceLog)
@@ -28,7 +28,7 @@ class SliceAdmin(ReadOnlyAdmin):
     def time(self, log: SliceLog) -> str:
         return date(timezone.localtime(log.sealed_at), "Y-m-d H:i:s")
 
-    @admin.display(description=_("seconds from seal to commit"))
+    @admin.display(description=_("seconds"))
     def duration(self, log: SliceLog) -> str:
         return f"{log.seconds:.2f}"
 
@@ -39,7 +39,8 @@ class SliceAdmin(ReadOnlyAdmin):
 
 @admin.register(DeadLetter)
 class DeadLetterAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "kind", "excerpt", "cause"]
+    list_display = ["created_at", "kind", "cause", "excerpt"]
+    fields = ["created_at", "kind", "cause", "record"]
     list_filter = ["kind", "created_at"]
     ordering = ["-created_at", "-pk"]
 

@@ -66,7 +66,7 @@ def _to_stream(events: Sequence[Event], _deadline: float) -> Sequence[Event]:
         with stream_client() as client, client.pipeline(transaction=False) as pipeline:
             for event in events:
                 fields = {"event": payloads.dump_one(event)}
-                pipeline.xadd(STREAM_KEY, fields, maxlen=conf().stream_length)  # type: ignore[arg-type]
+                pipeline.xadd(STREAM_KEY, fields, maxlen=conf().stream_length)
             pipeline.execute()
     except (RedisError, ValueError) as error:  # ValueError: the URL.
         raise Undelivered(f"{type(error).__name__}: {error}") from error
