@@ -43,6 +43,7 @@ class Scheduler(DatabaseScheduler):
             self._redis_was_down = not now.redis_up
             pause: float = super().tick(*args, **kwargs)
         except (DatabaseError, InterfaceError) as error:
+            self._heap = None  # It may be half built.
             return self._wait(f"MySQL failed: {error}")
         self._complaint = ""
         return min(pause, PAUSE)
@@ -53,9 +54,15 @@ class Scheduler(DatabaseScheduler):
         except Exception as error:  # Each broker's client has errors of its own.
             logger.warning("The broker did not take %s: %s", entry.task, error)
             if entry.task == schedules.SYNC_TASK:
-                # A broker that shares a full Redis takes nothing until a sync has made room.
-                with put_off("The sync"):
-                    jobs.sync_all(budget=tasks.DELETION_SECONDS)
+                self._sync_here()
+
+    def _sync_here(self) -> None:
+        """A broker that shares a full Redis takes nothing until a sync has made room."""
+        try:
+            with put_off("The sync"):
+                jobs.sync_all(budget=tasks.DELETION_SECONDS)
+        except Exception:  # As in a worker, a failed run must not end the process.
+            logger.exception("The sync failed.")
 
     def _send(self, entry: Any) -> None:
         with self.app.connection_for_write() as broker:

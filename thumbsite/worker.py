@@ -16,7 +16,7 @@ _CHATTER = (":Mingle", ":Gossip")
 
 
 class Consumer(consumer.Consumer):
-    class Blueprint(consumer.Consumer.Blueprint):
+    class Blueprint(consumer.Consumer.Blueprint):  # type: ignore[misc,valid-type]
         default_steps = [
             step
             for step in consumer.Consumer.Blueprint.default_steps

@@ -6,7 +6,7 @@ from django.db import connection
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import assert_settled, stored_count
 from tests.waiting import wait_for
-from thumbs import alerts
+from thumbs import alerts, jobs
 from thumbs.models import Thumb
 from thumbs.services import like
 from thumbsite.beat import Scheduler
@@ -71,6 +71,14 @@ def test_syncs_by_itself_when_redis_is_full(beat, redis, alice, blog, a_message_
         for name, value in before.items():
             redis.config_set(name, value)
     assert_settled(blog, alice)
+
+
+def test_outlives_a_sync_that_fails_in_its_own_process(beat, monkeypatch, caplog, tmp_path):
+    url = f"redis+socket://{tmp_path}/absent"
+    monkeypatch.setattr(app, "connection_for_write", lambda: app.connection(url))
+    monkeypatch.setattr(jobs, "sync_all", lambda budget: 1 / 0)
+    send(beat)
+    assert caplog.messages[-1] == "The sync failed."
 
 
 def test_mails_the_lag_with_no_worker(beat, settings, monkeypatch, mailoutbox, redis, alice, blog):
