@@ -2,17 +2,23 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from blogs.models import Blog, Comment
 
 
-class PostAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class PostAdmin(admin.ModelAdmin):
     readonly_fields = ["thumb_count", "created_at", "updated_at"]
     list_filter = ["created_at"]
     ordering = ["-pk"]
     show_full_result_count = False
+    list_select_related = ()  # With a join to a small table, MariaDB would sort every post.
 
-    def get_changeform_initial_data(self, request: Any) -> dict[str, Any]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).prefetch_related(*self.raw_id_fields)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"author": request.user.pk, **super().get_changeform_initial_data(request)}
 
 
@@ -20,7 +26,6 @@ class BlogAdmin(PostAdmin):
     fields = ["title", "author", "content", *PostAdmin.readonly_fields]
     raw_id_fields = ["author"]
     list_display = ["title", "author", "thumb_count", "created_at", "id"]
-    list_select_related = ["author"]
     search_fields = ["title", "=author__username"]
 
 
@@ -28,7 +33,6 @@ class CommentAdmin(PostAdmin):
     fields = ["blog", "author", "content", *PostAdmin.readonly_fields]
     raw_id_fields = ["blog", "author"]
     list_display = ["__str__", "blog", "author", "thumb_count", "created_at", "id"]
-    list_select_related = ["blog", "author"]
     search_fields = ["content", "=author__username"]
 
 

@@ -1,35 +1,17 @@
 """Blogs and comments in JSON.
 
 The declared fields check input and describe the output to OpenAPI. The output itself is built
-from plain rows, in a fraction of the time that model instances and a walk over fields would take.
+straight from a row, in a fraction of the time that a walk over the fields would take.
 """
 
 from typing import Any
 
 from rest_framework import serializers
 
-from blogs.models import MAX_BLOG_LENGTH, MAX_COMMENT_LENGTH, MAX_TITLE_LENGTH, Blog, Comment
+from blogs.api.rows import Author
+from blogs.models import MAX_BLOG_LENGTH, MAX_COMMENT_LENGTH, MAX_TITLE_LENGTH
 from thumbs.api.mixins import ThumbsMixin
 from thumbs.api.people import PersonSerializer, describe
-
-_COLUMNS = (
-    *("pk", "content", "thumb_count", "created_at", "updated_at"),
-    *("author_id", "author__username", "author__external_id"),
-)
-BLOG_ROWS = Blog.objects.values_list(*_COLUMNS, "title", named=True)
-COMMENT_ROWS = Comment.objects.values_list(*_COLUMNS, "blog_id", named=True)
-
-
-class Author:
-    """As much of a user as PersonSerializer reads."""
-
-    def __init__(self, row: Any) -> None:
-        self.pk = row.author_id
-        self.username: str = row.author__username
-        self.external_id = row.author__external_id
-
-    def get_username(self) -> str:
-        return self.username
 
 
 class PostSerializer(ThumbsMixin):
@@ -48,8 +30,8 @@ class PostSerializer(ThumbsMixin):
             "thumb_count": state.count,
             "liked": state.liked,
             "live": state.live,
-            "created_at": instance.created_at,  # orjson writes these as RFC 3339.
-            "updated_at": instance.updated_at,
+            "created_at": instance.created,
+            "updated_at": instance.updated,
         }
 
     def own_fields(self, row: Any) -> dict[str, str]:

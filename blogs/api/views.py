@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from blogs import selectors, services
-from blogs.api.serializers import BLOG_ROWS, COMMENT_ROWS, BlogSerializer, CommentSerializer
+from blogs.api.rows import BLOG_ROWS, COMMENT_ROWS
+from blogs.api.serializers import BlogSerializer, CommentSerializer
 from blogs.errors import NotTheAuthor
 from blogs.models import MAX_TITLE_LENGTH, Blog, Comment
 from thumbs.api.base import ApiView
@@ -26,6 +27,7 @@ _PATH_ID = OpenApiParameter("id", location=OpenApiParameter.PATH)
 class PostView(ApiView, generics.GenericAPIView[Any]):
     permission_classes = [IsAuthenticatedOrReadOnly]
     pagination_class = KeysetPagination
+    filter_backends: Any = ()
     carries_gate = frozenset({"GET"})
 
     @property

@@ -70,7 +70,9 @@ class Seeder:
 
     def _likers(self, usual: int) -> list[int]:
         wanted = int(usual * self.random.lognormvariate(0, 0.9))
-        return self.random.sample(self.user_ids, min(wanted, MOST_LIKES, len(self.user_ids)))
+        return self.random.sample(
+            self.user_ids, min(wanted, MOST_LIKES, len(self.user_ids) * 2 // 3)
+        )
 
     def _blog(self, pk: int) -> Blog:
         repeats, place = divmod(pk - 1, len(texts.TOPICS))

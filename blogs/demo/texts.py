@@ -3,10 +3,10 @@
 # A title, and the paragraph that opens the blog.
 TOPICS = [
     (
-        "Welcome to Thumbsite 👋",
+        "Hello from the allotment 👋",
         (
-            "Press the thumb below. Your like is counted at once, and within ten seconds it is "
-            "in the database, where the admin shows it."
+            "After three years on the waiting list, we have a key, a shed and more brambles "
+            "than seems possible. This is where we begin."
         ),
     ),
     (

@@ -14,12 +14,13 @@ from thumbs.states import State
 
 EXCERPT_LENGTH = 240
 
+# With a join to a small table of authors, MariaDB would sort every post for each page.
 BLOGS = (
-    Blog.objects.select_related("author")
+    Blog.objects.prefetch_related("author")
     .defer("content")
     .annotate(excerpt=Left("content", EXCERPT_LENGTH))
 )
-COMMENTS = Comment.objects.select_related("author")
+COMMENTS = Comment.objects.prefetch_related("author")
 
 
 @dataclass

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from blogs.models import Blog, Comment
 
 
-class BlogForm(forms.ModelForm):  # type: ignore[type-arg]
+class BlogForm(forms.ModelForm):
     class Meta:
         model = Blog
         fields = ["title", "content"]
@@ -15,7 +15,7 @@ class BlogForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts = {"content": _("Plain text. An empty line starts a new paragraph.")}
 
 
-class CommentForm(forms.ModelForm):  # type: ignore[type-arg]
+class CommentForm(forms.ModelForm):
     class Meta:
         model = Comment
         fields = ["content"]

@@ -2,6 +2,8 @@ from datetime import datetime
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from blogs.models import MAX_BLOG_LENGTH, Blog, Comment
 from tests.likes import stored_likers, sync
@@ -57,6 +59,18 @@ def test_a_warm_page_costs_fixed_queries_and_one_round_trip(
     with django_assert_num_queries(queries):
         assert len(client.get(path).json()["results"]) == 20
     assert len(trips) == (1 if conf().shards == 1 else 2)  # Over shards, the token goes first.
+
+
+@pytest.mark.parametrize("path", ["/api/v1/blogs", "/", "/admin/blogs/blog/"])
+def test_a_small_table_of_users_does_not_make_a_page_sort_all_blogs(admin_client, alice, path):
+    Blog.objects.bulk_create(Blog(author=alice, title="x", content="x") for _ in range(2000))
+    with CaptureQueriesContext(connection) as queries:
+        admin_client.get(path)
+    (listing,) = [query["sql"] for query in queries if "`title`" in query["sql"]]
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE TABLE blogs_blog, users_user")
+        cursor.execute(f"EXPLAIN {listing}")
+        assert "filesort" not in str(cursor.fetchall())
 
 
 @pytest.mark.parametrize(

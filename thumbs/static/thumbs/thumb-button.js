@@ -78,7 +78,7 @@
     [part=message] { position: fixed; inset: auto 1rem 1.5rem; z-index: 2147483647; }
     [part=message]:not(:empty) {
       width: fit-content; margin: auto; padding: .7em 1.2em; border-radius: .6em;
-      background: #26221f; color: #fff; box-shadow: 0 0 0 1px #fff3, 0 6px 24px #0005;
+      background: CanvasText; color: Canvas; box-shadow: 0 6px 24px #0005;
     }
     a { color: inherit; }`);
 
