@@ -5,10 +5,12 @@ import secrets
 import signal
 import tempfile
 from contextlib import ExitStack
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 from django.conf import settings
+from redis import RedisCluster
 
 from thumbsite.dev.process import StartError
 from thumbsite.dev.servers import MySQL, Redis
@@ -84,6 +86,8 @@ def pytest_sessionstart(session):
         stash[CLEANUP].enter_context(stash[REDIS])
         if CLUSTER in stash:
             stash[CLEANUP].enter_context(stash[CLUSTER])
+            # So that the `redis` fixture's KEYS sees every node, and not just one.
+            RedisCluster.keys = partialmethod(RedisCluster.keys, target_nodes="primaries")
 
 
 @pytest.fixture(scope="session")

@@ -91,6 +91,22 @@ def check_cache(**_: Any) -> list[CheckMessage]:
     ]
 
 
+@checks.register("thumbs")
+def check_broker(**_: Any) -> list[CheckMessage]:
+    nodes = settings.CACHES.get(conf().cache, {}).get("OPTIONS", {}).get("STARTUP_NODES", ())
+    broker = getattr(settings, "CELERY_BROKER_URL", None) or ""
+    address = broker.partition("://")[2].rpartition("@")[2].partition("/")[0]
+    if "+cluster://" in broker or address in {f"{host}:{port}" for host, port in nodes}:
+        return [
+            Error(
+                "Celery cannot use a Redis Cluster as its broker.",
+                hint="Set CELERY_BROKER_URL to a RabbitMQ, or to a Redis outside the cluster.",
+                id="thumbs.E024",
+            )
+        ]
+    return []
+
+
 @checks.register("thumbs_servers", deploy=True)
 def check_redis_servers(**_: Any) -> list[CheckMessage]:
     if check_cache() or any(_bad_numbers()):

@@ -83,8 +83,8 @@ class SentinelUrl:
         }
 
 
-def parse(url: str) -> NodeUrl | ClusterUrl | SentinelUrl:
-    """Raise ImproperlyConfigured for a URL of no known form, without showing its password."""
+def parse(url: str, *, name: str) -> NodeUrl | ClusterUrl | SentinelUrl:
+    """Raise ImproperlyConfigured for a URL of no known form. It shows `name`, not the URL."""
     if url.startswith(("redis://", "rediss://", "unix://")):
         return NodeUrl(url)
     if found := _CLUSTER.fullmatch(url):
@@ -105,7 +105,7 @@ def parse(url: str) -> NodeUrl | ClusterUrl | SentinelUrl:
             sentinel_password=sentinel_password,
         )
     raise ImproperlyConfigured(
-        "A Redis URL looks like redis://host:port/db, rediss://host:port/db, unix:///path, "
+        f"{name} must look like redis://host:port/db, rediss://host:port/db, unix:///path, "
         "redis+cluster://host:port,host:port, rediss+cluster://host:port,host:port or "
         "redis+sentinel://host:port,host:port/service/db. A password goes before the first host, "
         "percent-encoded, as :password@"

@@ -19,7 +19,7 @@ class RedisSettings:
 
 
 def from_url(url: str) -> RedisSettings:
-    match parsed := redis_urls.parse(url):
+    match parsed := redis_urls.parse(url, name="REDIS_URL"):
         case redis_urls.ClusterUrl():
             # Celery cannot use this URL, and a system check asks for another. With none at all,
             # Celery would try a RabbitMQ on localhost.

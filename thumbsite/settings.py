@@ -8,6 +8,7 @@ import environ
 from corsheaders.defaults import default_headers
 from django.core.exceptions import ImproperlyConfigured
 
+from thumbsite import redis_settings
 from thumbsite.dev.home import dev_environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -103,16 +104,15 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Redis
 
 REDIS_URL = env.str("REDIS_URL", default="unix:///REDIS_URL-is-not-set")
+_redis = redis_settings.from_url(REDIS_URL)
 CACHES = {
     "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
-    "thumbs": {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": REDIS_URL},
+    "thumbs": _redis.cache,
 }
 
 # Celery
 
-CELERY_BROKER_URL = env.str(
-    "CELERY_BROKER_URL", default=REDIS_URL.replace("unix://", "redis+socket://")
-)
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or _redis.broker_url
 CELERY_BROKER_CONNECTION_TIMEOUT = _BROKER_TIMEOUT = 3
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "max_retries": 0,  # For senders. The next message is never far off.
@@ -124,6 +124,8 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
     # RabbitMQ
     "read_timeout": _BROKER_TIMEOUT,
     "write_timeout": _BROKER_TIMEOUT,
+    # Sentinel
+    **(_redis.broker_options if _redis.broker_url == CELERY_BROKER_URL else {}),
 }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -178,6 +180,9 @@ CORS_ALLOW_HEADERS = (*default_headers, "thumbs-user")
 CORS_EXPOSE_HEADERS = ["Retry-After", "X-Request-ID"]
 CORS_URLS_REGEX = r"^/api/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("HTTPS", default=False)
+if env.int("THUMBS_NUM_PROXIES", default=0):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+METRICS_TOKEN = env.str("METRICS_TOKEN", default="")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -208,8 +213,6 @@ globals().update(
         "THUMBS_MAX_BACKLOG": int,
         "THUMBS_EXTERNAL_TYPES": list,
         "THUMBS_PUBLIC_TYPES": list,
-        "THUMBS_SHARDS": int,
-        "THUMBS_MIN_REPLICAS": int,
         "THUMBS_WEBHOOK_URL": str,
         "THUMBS_WEBHOOK_SECRET": str,
         "THUMBS_STREAM_URL": str,
@@ -217,6 +220,8 @@ globals().update(
     }.items()
     if name in env
 )
+THUMBS_SHARDS = env.int("THUMBS_SHARDS", default=_redis.shards)
+THUMBS_MIN_REPLICAS = env.int("THUMBS_MIN_REPLICAS", default=_redis.min_replicas)
 LOGIN_RATE = env.str("LOGIN_RATE", default="30/min")
 
 # Logs and mail
