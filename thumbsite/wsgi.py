@@ -12,7 +12,10 @@ django.setup(set_prefix=False)
 
 from thumbsite.handlers import Handler  # noqa: E402
 from thumbsite.logs import with_access_log  # noqa: E402
+from thumbsite.metrics.endpoint import with_metrics  # noqa: E402
 
 application: WSGIApplication = Handler()
+if settings.METRICS_TOKEN:
+    application = with_metrics(application, token=settings.METRICS_TOKEN)
 if settings.LOG_FORMAT == "json":
     application = with_access_log(application)

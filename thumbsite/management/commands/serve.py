@@ -12,6 +12,7 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
+from thumbsite.metrics.sharing import shared_folder
 from thumbsite.ports import port_number, require_free_port
 
 logger = logging.getLogger("thumbsite.serve")
@@ -38,7 +39,7 @@ class Command(BaseCommand):
         self.check_servers()
         require_free_port(str(host), port)
         logger.info("Listening on %s port %d. Workers: %d.", host, port, workers)
-        Granian(
+        server = Granian(
             "thumbsite.wsgi:application",
             address=str(host),
             port=port,
@@ -52,7 +53,9 @@ class Command(BaseCommand):
             respawn_failed_workers=True,
             workers_kill_timeout=10,
             log_level=LogLevels.error,
-        ).serve()
+        )
+        with shared_folder():
+            server.serve()
 
     def require_secret_key(self) -> None:
         try:

@@ -1,0 +1,1 @@
+"""Prometheus metrics: counting requests, adding up the web processes, and serving /metrics."""
