@@ -14,6 +14,7 @@ NEED_NO_STORES = {
     "compilemessages",
     "dev",
     "diffsettings",
+    "drill",
     "findstatic",
     "makemessages",
     "makemigrations",
