@@ -20,6 +20,7 @@ from thumbs.errors import Unavailable, WrongShardCount
 from thumbs.limits import parse_rate
 from thumbs.live import server
 from thumbs.outages import MYSQL_OUTAGES, describe
+from thumbs.redis_urls import NO_BROKER
 from thumbs.sync.cursors import check_shard_count
 
 MAX_SHARDS = 1024
@@ -96,7 +97,8 @@ def check_broker(**_: Any) -> list[CheckMessage]:
     nodes = settings.CACHES.get(conf().cache, {}).get("OPTIONS", {}).get("STARTUP_NODES", ())
     broker = getattr(settings, "CELERY_BROKER_URL", None) or ""
     address = broker.partition("://")[2].rpartition("@")[2].partition("/")[0]
-    if "+cluster://" in broker or address in {f"{host}:{port}" for host, port in nodes}:
+    in_cluster = "+cluster://" in broker or address in {f"{host}:{port}" for host, port in nodes}
+    if in_cluster or broker == NO_BROKER:
         return [
             Error(
                 "Celery cannot use a Redis Cluster as its broker.",

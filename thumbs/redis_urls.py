@@ -15,6 +15,8 @@ from django.core.exceptions import ImproperlyConfigured
 
 # Short, so that a request can pass over dead sentinels and still end within two seconds.
 SENTINEL_TIMEOUT = 0.4
+# The broker of a cluster that was given none. It leads nowhere, and a system check reports it.
+NO_BROKER = "redis+socket:///CELERY_BROKER_URL-is-not-set"
 
 _BACKEND = "django_redis.cache.RedisCache"
 _HOST = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):[0-9]{1,5}"

@@ -21,9 +21,9 @@ class RedisSettings:
 def from_url(url: str) -> RedisSettings:
     match parsed := redis_urls.parse(url, name="REDIS_URL"):
         case redis_urls.ClusterUrl():
-            # Celery cannot use this URL, and a system check asks for another. With none at all,
-            # Celery would try a RabbitMQ on localhost.
-            return RedisSettings(parsed.cache(), url, shards=CLUSTER_SHARDS, min_replicas=1)
+            return RedisSettings(
+                parsed.cache(), redis_urls.NO_BROKER, shards=CLUSTER_SHARDS, min_replicas=1
+            )
         case redis_urls.SentinelUrl():
             return RedisSettings(
                 parsed.cache(),

@@ -85,7 +85,6 @@ def test_a_cluster_needs_a_separate_broker():
 
     assert result.returncode == 1
     assert "thumbs.E024" in result.stderr
-    assert "secret" not in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -63,11 +63,10 @@ class Node:
         else:
             if started - used > IDLE and _was_closed(connection):
                 connection = self._connect(started)
-        packed = b"".join(map(pack_command, commands))
         if replicas:
-            packed += pack_command(("WAIT", replicas, WAIT_MS))
+            commands = [*commands, ("WAIT", replicas, WAIT_MS)]
         try:
-            connection.send_packed_command((packed,), False)
+            connection.send_packed_command((b"".join(map(pack_command, commands)),), False)
         except RedisError as error:
             self._failed(started)
             raise RedisUnavailable from error
@@ -77,7 +76,7 @@ class Node:
         connection, size, replicas, started = flight
         replies = []
         try:
-            for _ in range(size + 1 if replicas else size):
+            for _ in range(size):
                 try:
                     replies.append(connection.read_response())
                 except ResponseError as error:
