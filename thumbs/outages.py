@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import InterfaceError, OperationalError
+from MySQLdb.constants.ER import BAD_FIELD_ERROR
 
 from thumbs.errors import RedisUnavailable, Unavailable
 
@@ -20,6 +21,8 @@ def describe(error: BaseException) -> str:
         return f"Redis is unavailable: {error.__cause__ or 'it did not answer a moment ago.'}"
     if isinstance(error, Unavailable):
         return str(error)
+    if error.args and error.args[0] == BAD_FIELD_ERROR:
+        return f"MySQL's tables are older than this code. Run `migrate`: {error}"
     return f"MySQL is unavailable: {error}"
 
 

@@ -14,6 +14,7 @@ from thumbs import alerts, events, jobs, schedules
 from thumbs.live.keys import shards
 from thumbs.locks import sole
 from thumbs.models import EventBatch
+from thumbs.moderation import continue_removal  # noqa: F401 - A worker finds its tasks here.
 from thumbs.outages import put_off
 from thumbs.sync import runs
 

@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, serializers, status
-from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -18,6 +17,7 @@ from thumbs.api.base import ApiView
 from thumbs.api.pagination import KeysetPagination, query_value
 from thumbs.errors import ItemNotFound
 from thumbs.registry import get_type
+from users.api.permissions import IsAccountOrReadOnly
 
 _SEARCH = serializers.CharField(max_length=MAX_TITLE_LENGTH, allow_blank=True)
 _ORDERING = serializers.ChoiceField(list(selectors.ORDERINGS))
@@ -25,9 +25,8 @@ _PATH_ID = OpenApiParameter("id", location=OpenApiParameter.PATH)
 
 
 class PostView(ApiView, generics.GenericAPIView[Any]):
-    permission_classes = [IsAuthenticatedOrReadOnly]
+    permission_classes = [IsAccountOrReadOnly]
     pagination_class = KeysetPagination
-    filter_backends: Any = ()
     carries_gate = frozenset({"GET"})
 
     @property

@@ -16,6 +16,7 @@ from blogs.pages.forms import CommentForm
 from thumbs import selectors as thumbs
 from thumbs.keyset import page_of
 from users.models import User
+from users.selectors import likes_received
 
 ORDERINGS = {selectors.NEWEST: _("Newest"), selectors.MOST_LIKED: _("Most liked")}
 PERIODS = {"day": _("Today"), "week": _("Last 7 days"), "all": _("All time")}
@@ -76,7 +77,7 @@ def author(request: HttpRequest, pk: int) -> HttpResponse:
         raise Http404  # Counting through ids must not list the accounts that never wrote.
     context = {
         "author": person,
-        "likes_received": selectors.likes_received(pk),
+        "likes_received": likes_received(person),
         **counts,
         **_paged(request, selectors.listing(blogs)),
     }

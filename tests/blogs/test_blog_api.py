@@ -10,6 +10,7 @@ from tests.likes import stored_likers, sync
 from thumbs import services
 from thumbs.conf import conf
 from thumbs.live.connection import transport
+from users import service_keys
 
 BIG = 9007199254740993
 
@@ -119,6 +120,13 @@ def test_only_the_author_or_staff_may_change(api, alice, bob, make_user, make_bl
         assert (changed["content"], changed["author"]["username"]) == (user.username, "alice")
     assert api(alice).delete(path).status_code == 204
     assert api().get(path).status_code == 404
+
+
+def test_a_hosts_user_cannot_write(api):
+    key = service_keys.create("shop")[0]
+    host = api(Authorization=f"Bearer {key}", **{"Thumbs-User": "u1"})
+    answer = host.post("/blogs", json={"title": "Hello", "content": "There"})
+    assert (answer.status_code, answer.json()["code"]) == (403, "account_required")
 
 
 def test_deleting_a_blog_removes_the_likes_of_its_comments(api, alice, blog):

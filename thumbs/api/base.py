@@ -36,7 +36,7 @@ class ApiView(APIView):
     parser_classes = [JsonParser]
     renderer_classes = [JsonRenderer]
     throttle_classes = []
-    filter_backends: list[Any] = []
+    filter_backends: Any = ()
     carries_gate: frozenset[str] = frozenset()
     gate: Gate
 
