@@ -221,7 +221,6 @@ def test_a_fill_is_refused_while_the_shard_is_closed(redis, scene, fill):
     assert redis.keys(f"{scene.shard.cached}*") == []
 
 
-@pytest.mark.xfail(strict=True, reason="A rebuild with nothing to store leaves the mark in place.")
 @each_fill
 def test_a_fill_that_read_mysql_before_a_rebuild_is_refused(scene, fill):
     user = scene.users[0]
@@ -362,3 +361,51 @@ def test_a_like_that_races_its_own_import_counts_once_by_the_next_sync(scene):
     with before("release", lambda: scene.like(user)):
         scene.drain()
     scene.assert_settles()
+
+
+def test_a_pending_change_outlives_the_eviction_of_every_clean_key(redis, scene):
+    scene.fill_a_slice()
+    for key in redis.scan_iter():
+        if redis.ttl(key) > 0:
+            redis.delete(key)
+    scene.assert_live()
+
+
+def test_a_change_is_stamped_after_the_last_seal_whatever_the_clock_says(redis, scene):
+    user = scene.users[0]
+    scene.like(user)
+    set_clock_back(scene.shard)
+    scene.drain_until("release")
+    scene.unlike(user)
+    Loop(scene.shard, seal=False).drain()
+    assert redis.ttl(scene.shard.likes + str(user.pk)) == -1
+    scene.assert_settles()
+
+
+def test_forgetting_is_refused_under_an_earlier_closing_id(redis, scene):
+    sync()
+    close(scene)
+    earlier = redis.hget(scene.shard.meta, "closed").decode()
+    sync()
+    close(scene)
+    slices.forget_and_reopen(scene.shard, earlier)
+    assert slices.backlogs([scene.shard])[0].closed
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_forgetting_is_refused_while_a_change_is_pending(redis, scene, sealed):
+    scene.fill_a_slice()
+    if sealed:
+        scene.drain_until("read_slice")
+    close(scene)
+    slices.forget_and_reopen(scene.shard, redis.hget(scene.shard.meta, "closed").decode())
+    assert slices.backlogs([scene.shard])[0].closed
+    assert redis.get(scene.shard.count + scene.item) == b"5"
+    scene.assert_settles()
+
+
+def test_a_pending_like_of_a_deleted_item_is_never_stored(scene):
+    scene.like(scene.users[0])
+    scene.blog.delete()
+    scene.drain()
+    assert not Thumb.objects.exists()

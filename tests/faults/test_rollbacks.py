@@ -132,7 +132,6 @@ def test_a_rollback_between_two_pages_of_forgetting_skips_no_key(redis, scene):
     scene.assert_settles()
 
 
-@pytest.mark.xfail(strict=True, reason="The first page is believed whatever happened since.")
 def test_a_rollback_between_a_scan_and_its_page_skips_no_key(redis, scene, monkeypatch):
     go_back_past_stored_changes(redis, scene)
     scene.drain_until("SCAN")
@@ -152,7 +151,6 @@ def test_a_rollback_between_a_scan_and_its_page_skips_no_key(redis, scene, monke
     assert redis.keys(f"{scene.shard.cached}*") == []
 
 
-@pytest.mark.xfail(strict=True, reason="A SCAN cursor means nothing to a restarted server.")
 def test_a_restart_between_two_pages_of_forgetting_skips_no_key(own_redis, scene, monkeypatch):
     monkeypatch.setattr(slices, "SCAN_SIZE", 100)
     sync()
@@ -314,7 +312,6 @@ def test_an_import_outlives_a_wipe(redis, scene):
     assert scene.stored() == {scene.users[0]}
 
 
-@pytest.mark.xfail(strict=True, reason="The rebuild was counted before the records were queued.")
 def test_an_import_outlives_a_heal_that_had_begun(redis, scene):
     go_back_past_stored_changes(redis, scene)
     scene.drain_until("close")
