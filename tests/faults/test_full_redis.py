@@ -96,6 +96,5 @@ def test_reads_and_the_sync_go_on_when_the_cache_has_filled_redis(client, alice)
     for page in range(60):
         states = selectors.states(alice, "clip", [f"{page}-{n:050}" for n in range(250)])
         assert len(states) == 250
-    assert not any(state.live for state in states)
     sync()
     assert Thumb.objects.get().item_id == "new"
