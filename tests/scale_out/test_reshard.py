@@ -126,6 +126,7 @@ def test_old_processes_that_were_left_running_lose_nothing(settings, monkeypatch
     assert_settled(blog, alice, bob)
 
 
+@pytest.mark.scale_out
 def test_a_run_that_is_killed_at_any_point_can_run_again(settings, make_user, blog):
     likers = []
     for step in count():
