@@ -7,11 +7,13 @@ from django.conf import settings
 from django.db import connection
 from django.test import override_settings
 
+from thumbsite import redis_settings
+
 NOWHERE = f"{__file__}/socket"  # No path can lie under a file.
 
 
 def redis_at(url):
-    thumbs = {**settings.CACHES["thumbs"], "LOCATION": url}
+    thumbs = redis_settings.from_url(url).cache
     return override_settings(CACHES={**settings.CACHES, "thumbs": thumbs})
 
 

@@ -5,9 +5,9 @@ from math import ceil
 from typing import Any
 
 from thumbs import limits as rate_limits
-from thumbs.errors import RateLimited
+from thumbs.errors import RateLimited, RedisUnavailable
 from thumbs.live import keys, state
-from thumbs.live.connection import send
+from thumbs.live.connection import send, transport
 from thumbs.metrics import LIMITED
 from thumbs.tickets import Ticket
 
@@ -32,7 +32,12 @@ class Gate:
             self.ticket.check()
         for limit in self.limits:
             self.limits = (limit,)
-            self.passed(send(state.write(None, limits=self.limits)))
+            try:
+                self.passed(send(state.write(None, limits=self.limits)))
+            except RedisUnavailable:
+                if not transport().clustered:
+                    raise
+                self.limits = ()  # The node that keeps this limit must not stop other shards.
 
     def passed(self, reply: list[Any]) -> bool:
         """Read the reply of a script that carried the gate. If False, run the script again."""

@@ -12,7 +12,7 @@ from thumbs import selectors, services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
 from thumbs.live import slices
 from thumbs.live.connection import send, send_many
-from thumbs.live.keys import shards
+from thumbs.live.keys import limit, shards
 from thumbs.live.node import Node
 from thumbs.sync import runs
 from thumbsite.dev.app import BEAT, WORKER, Web
@@ -178,17 +178,15 @@ def test_a_failover_under_load_loses_nothing(replicated_cluster, make_user, blog
 
 
 @slow
-def test_a_dead_node_fails_only_its_own_shards(cluster, alice, blogs):
+def test_a_dead_node_fails_only_its_own_shards(cluster, api, alice, blogs):
     sync()
+    client = api(alice)
     homes = {blog: home(cluster, shard_of_blog(blog)) for blog in blogs}
-    dead = cluster.kill_primary()
+    dead = cluster.kill_primary(cluster.slot_of(limit("user", str(alice.pk))))
 
     for blog in blogs:
-        if homes[blog] is dead:
-            with pytest.raises(RedisUnavailable):
-                services.like(alice, "blog", blog.pk)
-        else:
-            assert services.like(alice, "blog", blog.pk).changed
+        answer = client.put(f"/thumbs/blog/{blog.pk}")
+        assert answer.status_code == (503 if homes[blog] is dead else 200)
     assert dead in homes.values()
 
 

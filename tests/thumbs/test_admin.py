@@ -16,6 +16,7 @@ from thumbs.admin import sync as sync_page
 from thumbs.admin.likes import ThumbAdmin
 from thumbs.models import Compensation, DailyCount, DeadLetter, Rebuild, SliceLog, Thumb
 from thumbs.sync import counts
+from thumbsite import redis_settings
 
 THUMBS, DASHBOARD, SYNC = (f"/admin/thumbs/{name}/" for name in ("thumb", "dashboard", "sync"))
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
@@ -24,7 +25,7 @@ NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
 @pytest.fixture
 def stop_redis(settings, tmp_path):
     def stop():
-        absent = {**settings.CACHES["thumbs"], "LOCATION": f"unix://{tmp_path}/absent"}
+        absent = redis_settings.from_url(f"unix://{tmp_path}/absent").cache
         settings.CACHES = {**settings.CACHES, "thumbs": absent}
 
     return stop

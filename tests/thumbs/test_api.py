@@ -30,8 +30,8 @@ def test_a_warm_like_is_one_round_trip_and_no_sql(
 ):
     client, url = api(alice), f"/thumbs/blog/{blog.pk}"
     client.put(url)
-    trips, exchange = [], Node.exchange
-    monkeypatch.setattr(Node, "exchange", lambda *args: trips.append(1) or exchange(*args))
+    trips, exchange = [], Node.send
+    monkeypatch.setattr(Node, "send", lambda *args: trips.append(1) or exchange(*args))
     with django_assert_num_queries(0):
         assert client.delete(url).json()["changed"]
     assert len(trips) == (4 if "cluster" in settings.REDIS_URL else 1)
@@ -113,7 +113,7 @@ def test_with_redis_down_writes_are_refused_and_reads_come_from_mysql(
     client.put(url)
     sync()
     like(bob, "blog", blog.pk)
-    monkeypatch.setattr(Node, "exchange", down)
+    monkeypatch.setattr(Node, "send", down)
     answer = client.delete(url)
     assert problem(answer) == (503, "redis_unavailable")
     assert answer.headers["Retry-After"] == "1"

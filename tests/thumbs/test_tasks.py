@@ -24,6 +24,7 @@ def test_one_shard_is_synced_in_the_task_itself(settings, redis, alice, blog):
     assert queued(redis, "thumbs.sync") == queued(redis, "celery") == []
 
 
+@pytest.mark.one_node
 def test_several_shards_get_a_task_each(settings, redis, alice, blog):
     settings.THUMBS_SHARDS = 3
     like(alice, "blog", blog.pk)
@@ -35,6 +36,7 @@ def test_several_shards_get_a_task_each(settings, redis, alice, blog):
     assert_settled(blog, alice)
 
 
+@pytest.mark.one_node
 def test_events_go_out_in_a_task_of_their_own(settings, redis, alice, blog, request):
     def receiver(event, **_):
         heard.append(event.item_id)

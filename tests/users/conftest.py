@@ -4,6 +4,7 @@ import pytest
 from django.test import override_settings
 
 from thumbs import registry
+from thumbsite import redis_settings
 from users import service_keys
 
 
@@ -46,7 +47,7 @@ def redis_down(settings, tmp_path):
 
     @contextmanager
     def down():
-        thumbs = {**settings.CACHES["thumbs"], "LOCATION": f"unix://{tmp_path}/no.sock"}
+        thumbs = redis_settings.from_url(f"unix://{tmp_path}/no.sock").cache
         with override_settings(CACHES={**settings.CACHES, "thumbs": thumbs}):
             yield
 

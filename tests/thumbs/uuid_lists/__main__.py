@@ -10,15 +10,14 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+from thumbsite.redis_settings import from_url
+
 settings.configure(
     INSTALLED_APPS=["django.contrib.contenttypes", "django.contrib.auth", __package__, "thumbs"],
     AUTH_USER_MODEL="uuid_lists.Member",
     MIGRATION_MODULES={"auth": None, "contenttypes": None, "thumbs": None},
     DATABASES={"default": {**environ.Env().db(), "TEST": {"NAME": "uuid_lists"}}},
-    CACHES={
-        alias: {"BACKEND": "django_redis.cache.RedisCache", "LOCATION": os.environ["REDIS_URL"]}
-        for alias in ("default", "thumbs")
-    },
+    CACHES=dict.fromkeys(("default", "thumbs"), from_url(os.environ["REDIS_URL"]).cache),
     THUMBS_SHARDS=3,
 )
 django.setup()
