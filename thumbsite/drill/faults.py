@@ -99,12 +99,13 @@ def fill_memory(scene: Scene) -> None:
     redis = scene.afterwards.enter_context(scene.stack.redis.connect())
     scene.afterwards.callback(redis.delete, "ballast")
     scene.afterwards.callback(redis.config_set, "maxmemory", 0)
-    began = time.time()
-    redis.config_set("maxmemory", MAXMEMORY)
-    wait_until(lambda: scene.clients.refused_since(began), "Redis never filled up.")
-    with suppress(OutOfMemoryError):
-        for number in count():
-            redis.hset("ballast", str(number), bytes(4000))
+    with scene.mid_sync():
+        began = time.time()
+        redis.config_set("maxmemory", MAXMEMORY)
+        wait_until(lambda: scene.clients.refused_since(began), "Redis never filled up.")
+        with suppress(OutOfMemoryError):
+            for number in count():
+                redis.hset("ballast", str(number), bytes(4000))
 
 
 def run_two_beats(scene: Scene) -> None:

@@ -1,0 +1,61 @@
+"""The fault drill passes, and would notice if it should not."""
+
+import os
+import subprocess
+
+import pytest
+
+from thumbsite.dev.app import MANAGE
+from thumbsite.dev.home import STORE_VARIABLES
+from thumbsite.drill.faults import FAULTS, Fault
+from thumbsite.drill.rounds import play
+from thumbsite.drill.stack import Stack
+
+
+def test_the_short_drill_passes_with_no_stores_configured():
+    env = {name: value for name, value in os.environ.items() if name not in STORE_VARIABLES}
+    result = subprocess.run(
+        [*MANAGE, "drill", "--short"], env=env, capture_output=True, text=True, check=False
+    )
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    rows = [line.strip("| ").split(" | ") for line in result.stdout.splitlines()[2:]]
+    assert [row[0] for row in rows] == [fault.name for fault in FAULTS if fault.short]
+    for name, acknowledged, _, lost, doubled, *_ in rows:
+        assert acknowledged != "0"
+        assert doubled == "0"
+        assert lost == "0" or not name.startswith("kill")
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    stack = Stack(tmp_path_factory.mktemp("drill"))
+    with stack.running():
+        stack.sync_every(1)
+        yield stack
+
+
+def test_a_stored_like_that_goes_missing_is_not_excused_by_a_wipe(stack):
+    def lose_one(scene):
+        user, blog = next(w.pair for w in scene.clients.ledger if w.acknowledged and w.liked)
+        stack.await_sync()
+        with scene.destroying():
+            stack.query(f"DELETE FROM thumbs_thumb WHERE user_id = {user} AND item_id = '{blog}'")
+
+    result = play(stack, Fault("planted", lose_one))
+    stack.manage("compensate_thumbs")
+    stack.manage("rebuild_thumbs")
+
+    assert result.lost == 1
+    assert "1 lost against the guarantees" in result.failures
+
+
+def test_a_like_that_counts_twice_is_found(stack):
+    def double_one(scene):
+        stack.await_sync()
+        stack.query("UPDATE thumbs_thumbcount SET count = count + 1 ORDER BY item_id LIMIT 1")
+
+    result = play(stack, Fault("planted", double_one))
+    stack.manage("compensate_thumbs")
+
+    assert (result.lost, result.doubled, result.failures) == (0, 1, ["1 doubled"])
