@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 
 def _name(verbose_name: Any, max_length: int, **options: Any) -> "models.CharField[str, str]":
@@ -165,7 +166,7 @@ class DeadLetter(models.Model):
     """A change that could never be stored, or events that could never be delivered."""
 
     class Kind(models.TextChoices):
-        CHANGE = "change", _("Change")
+        CHANGE = "change", pgettext_lazy("dead letter", "Change")
         EVENTS = "events", _("Events")
 
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.CHANGE)

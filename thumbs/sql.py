@@ -11,6 +11,7 @@ import orjson
 from django.db import connection, models
 
 from thumbs.ids import user_key
+from thumbs.times import DAY_MS, utc_offsets
 
 TYPE = "VARCHAR(32) CHARACTER SET ascii COLLATE ascii_bin"
 ID = "VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin"
@@ -60,3 +61,13 @@ def as_ms(column: str) -> str:
 
 def from_ms(column: str) -> str:
     return f"TIMESTAMPADD(MICROSECOND, {column} * 1000, TIMESTAMP '1970-01-01 00:00:00')"
+
+
+def day_number(column: str) -> str:
+    """Give a time's day in TIME_ZONE, counted from 1970, without the server's time-zone tables."""
+    ms, offsets = as_ms(column), utc_offsets()
+    starts, sizes = (", ".join(map(str, each)) for each in (offsets, offsets.values()))
+    offset = (
+        f"CAST(ELT(INTERVAL({ms}, {starts}), {sizes}) AS SIGNED)" if offsets.keys() - {0} else sizes
+    )
+    return f"(({ms} + {offset}) DIV {DAY_MS})"

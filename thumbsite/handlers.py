@@ -1,6 +1,7 @@
 """The WSGI handler. API calls skip the middleware and request signals that only pages need."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from http import HTTPStatus
@@ -14,6 +15,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
 from django.urls import ResolverMatch
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 from thumbs.api.problems import problem, problem_for
 from thumbsite import api_urls
@@ -22,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 API = "/api/v1/"
 _STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+# Bodies are UTF-8, and Django fails on a malformed parameter before any view can answer.
+_NEEDLESS_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
 _API_HEADERS = (("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store"))
 
 
@@ -37,6 +41,8 @@ class Handler(WSGIHandler):
     ) -> Iterable[bytes]:
         if "HTTP_TRANSFER_ENCODING" in environ:
             _give_length(environ)
+        if "CONTENT_TYPE" in environ:
+            environ["CONTENT_TYPE"] = _NEEDLESS_PARAMETERS.sub("", environ["CONTENT_TYPE"])
         path = environ["PATH_INFO"]
         if not path.startswith(API):
             return self._with_middleware(environ, start_response)
@@ -78,7 +84,7 @@ class Handler(WSGIHandler):
             if answer := problem_for(error):
                 return answer
             logger.exception("Internal error on %s %r", request.method, request.path)
-            return problem(500, "internal_error", "Something went wrong on the server.")
+            return problem(500, "internal_error", _("Something went wrong on the server."))
 
 
 def _resolve(path: str) -> ResolverMatch:

@@ -18,7 +18,7 @@ env = environ.Env()
 
 DEBUG = env.bool("DEBUG", default=False)
 SECRET_KEY = env.str("SECRET_KEY", default="")
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", str.strip, default=["localhost", "127.0.0.1", "[::1]"])
 
 INSTALLED_APPS = [
     "thumbsite",
@@ -164,18 +164,18 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "/sign-in"
-LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 TOKEN_DAYS = env.int("TOKEN_DAYS", default=30)
 OPEN_REGISTRATION = env.bool("OPEN_REGISTRATION", default=True)
 BLOG_SITE = env.bool("BLOG_SITE", default=True)
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/" if BLOG_SITE else "/admin/"
 JWT_SECRET = env.str("JWT_SECRET", default="")
 JWT_AUDIENCE = env.str("JWT_AUDIENCE", default="thumbsite")
 
 # HTTP
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
-CSRF_TRUSTED_ORIGINS = env.list("CSRF_TRUSTED_ORIGINS", default=[])
-CORS_ALLOWED_ORIGINS = env.list("CORS_ALLOWED_ORIGINS", default=[])
+CSRF_TRUSTED_ORIGINS = env.list("CSRF_TRUSTED_ORIGINS", str.strip, default=[])
+CORS_ALLOWED_ORIGINS = env.list("CORS_ALLOWED_ORIGINS", str.strip, default=[])
 CORS_ALLOW_HEADERS = (*default_headers, "thumbs-user")
 CORS_EXPOSE_HEADERS = ["Retry-After", "X-Request-ID"]
 CORS_URLS_REGEX = r"^/api/"
@@ -189,6 +189,7 @@ REST_FRAMEWORK = {
         "users.authentication.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
+    "EXCEPTION_HANDLER": "thumbs.api.problems.exception_handler",
     "DEFAULT_SCHEMA_CLASS": "thumbs.api.schema.ProblemSchema",
 }
 SPECTACULAR_SETTINGS = {
@@ -211,8 +212,8 @@ globals().update(
         "THUMBS_IP_RATE": str,
         "THUMBS_NUM_PROXIES": int,
         "THUMBS_MAX_BACKLOG": int,
-        "THUMBS_EXTERNAL_TYPES": list,
-        "THUMBS_PUBLIC_TYPES": list,
+        "THUMBS_EXTERNAL_TYPES": [str.strip],
+        "THUMBS_PUBLIC_TYPES": [str.strip],
         "THUMBS_WEBHOOK_URL": str,
         "THUMBS_WEBHOOK_SECRET": str,
         "THUMBS_STREAM_URL": str,

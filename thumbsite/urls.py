@@ -2,6 +2,8 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
+admin.site.site_header = admin.site.site_title = "Thumbsite"
+
 urlpatterns = [
     path("api/v1/", include("thumbsite.api_urls")),
     path("admin/", admin.site.urls),

@@ -48,6 +48,15 @@ class User(auth.AbstractUser):
     ORM takes. If Redis cannot be told, they raise Unavailable and change nothing.
     """
 
+    username = models.CharField(
+        _("username"),
+        max_length=150,
+        unique=True,
+        db_collation="utf8mb4_unicode_520_ci",  # MariaDB's default equates all rare Han characters.
+        help_text=_("Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only."),
+        validators=[auth.AbstractUser.username_validator],
+        error_messages={"unique": _("A user with that username already exists.")},
+    )
     # The host system's id for a user that it acts for. Local accounts have none.
     external_id = models.CharField(  # noqa: DJ001
         _("external id"),

@@ -119,3 +119,15 @@ def test_with_redis_down_writes_are_refused_and_reads_come_from_mysql(
     assert answer.headers["Retry-After"] == "1"
     state = client.get(url).json()
     assert (state["liked"], state["count"], state["live"]) == (True, 1, False)
+
+
+@pytest.mark.parametrize("parameters", ["charset=hex", "a*=x'y'%ff", "charset=utf-16"])
+def test_content_type_parameters_are_ignored(api, alice, parameters):
+    client = api(alice, **{"Content-Type": f"application/json; {parameters}"})
+    body = '{"title": "标题", "content": "🙂"}'.encode()
+    assert client.post("/blogs?a=b", content=body).json()["title"] == "标题"
+    assert client.get("http://localhost/?search=a").status_code == 200
+
+
+def test_the_schema_refuses_with_a_problem_document(api):
+    assert problem(api().post("/schema")) == (405, "method_not_allowed")

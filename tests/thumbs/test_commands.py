@@ -1,5 +1,6 @@
 """The commands of an operator, and the status that they show."""
 
+import json
 from io import StringIO
 
 import pytest
@@ -94,3 +95,12 @@ def test_status_shows_the_window_that_a_wipe_may_have_lost(redis):
 def test_status_gives_the_loss_window(tmp_path, options, window):
     with Redis(tmp_path, options=options) as server, redis_at(server.url):
         assert f"Loss window: {window}" in run("thumb_status")
+
+
+def test_status_as_json(alice, bob, blog):
+    like(alice, "blog", blog.pk)
+    run("compensate_thumbs")
+    like(bob, "blog", blog.pk)
+    status = json.loads(run("thumb_status", "--json"))
+    assert (status["pending"], status["last_compensation"]["checked"]) == (1, 1)
+    assert status["lag_seconds"] > 0

@@ -1,5 +1,9 @@
 """Compensation finds every kind of drift, and has the sync repair it."""
 
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
 import pytest
 from django.db import connection
 
@@ -10,6 +14,7 @@ from thumbs.models import DailyCount, Thumb, ThumbCount
 from thumbs.services import like, unlike
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
+from thumbs.times import to_ms
 
 
 def compensate(repair=True):
@@ -85,3 +90,16 @@ def test_rows_of_an_item_deleted_behind_the_orms_back_go(liked):
     assert compensate().drifted == 1
     assert not Thumb.objects.exists()
     assert not ThumbCount.objects.exists()
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Australia/Lord_Howe", "Asia/Kathmandu"])
+def test_days_are_recounted_after_a_change_of_time_zone(settings, make_user, blog, zone):
+    nights = [datetime(2024, *day, tzinfo=UTC) for day in [(3, 10), (4, 6), (10, 5), (11, 3)]]
+    times = [night + timedelta(minutes=n) for night in nights for n in range(0, 2880, 195)]
+    item = f"blog:{blog.pk}"
+    runs.store(shard_of(item), [(item, str(make_user().pk), to_ms(time)) for time in times])
+    settings.TIME_ZONE = zone
+    assert compensate().drifted == 1
+    days = Counter(time.astimezone(ZoneInfo(zone)).date() for time in times)
+    assert dict(DailyCount.objects.values_list("day", "count")) == days
+    assert compensate().drifted == 0

@@ -110,6 +110,12 @@ def test_a_time_with_no_zone_needs_one(tmp_path):
     assert not likes()
 
 
+def test_a_json_float_is_no_id(tmp_path):
+    line = '{"user": "ext:a", "type": "video", "id": 1.2e17, "liked_at": 1700000000}'
+    assert "1.2E+17" in run_import(tmp_path, line).err
+    assert not likes()
+
+
 def test_bad_json_lines_leave_the_others(tmp_path):
     result = run_import(tmp_path, '{"user": \n[1]\n{"user": null}\n' + "[" * 9999 + "\n" + JSONL)
     assert result.err.splitlines() == [

@@ -33,8 +33,12 @@ def test_a_like_is_stored_although_every_child_and_dev_itself_are_killed(tmp_pat
 
 
 def test_ctrl_c_stores_waiting_likes_and_leaves_nothing_running(tmp_path):
-    with Dev(tmp_path) as dev:
+    with Dev(tmp_path, TIME_ZONE="Asia/Tokyo", THUMBS_EXTERNAL_TYPES="video, clip") as dev:
         assert dev.data.stat().st_mode & 0o777 == 0o700
+        del dev.env["TIME_ZONE"], dev.env["THUMBS_EXTERNAL_TYPES"]
+        code = "from django.conf import settings as s; print(s.TIME_ZONE, s.THUMBS_EXTERNAL_TYPES)"
+        shown = dev.call("shell", "--command", code)
+        assert "Asia/Tokyo ['video', 'clip']" in shown.stdout
         dev.call("shell", "--command", "PeriodicTask.objects.all().delete()")
         count = dev.like()["count"]
         dev.send_signal(signal.SIGINT)

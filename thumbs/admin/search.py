@@ -7,7 +7,7 @@ from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
 
 from thumbs.errors import InvalidId
-from thumbs.ids import external_id, user_key
+from thumbs.ids import user_key
 from thumbs.registry import all_types
 
 USER_PREFIX = "user="  # Then an id, which is taken for nothing else.
@@ -20,9 +20,8 @@ def users(text: str) -> list[Any]:
     with suppress(InvalidId):
         found.add(user_key().canonical(text.removeprefix(USER_PREFIX)))
     lookups = {model.USERNAME_FIELD: text}
-    if any(field.name == "external_id" for field in model._meta.concrete_fields):
-        with suppress(InvalidId):
-            lookups["external_id"] = external_id(text)
+    if text.isascii() and any(field.name == "external_id" for field in model._meta.concrete_fields):
+        lookups["external_id"] = text
     for lookup in lookups.items():
         with suppress(ValueError, ValidationError):  # The column holds numbers or UUIDs.
             found.update(map(str, model._base_manager.filter(lookup).values_list("pk", flat=True)))

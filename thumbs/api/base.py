@@ -50,7 +50,8 @@ class ApiView(APIView):
         self.format_kwarg = None
         self.request = api_request = Request(request, _PARSERS, self.get_authenticators())
         try:
-            api_request._authenticate()  # What `.user` would do, less its costly laziness.
+            # What `.user` would do, less its costly laziness.
+            api_request._authenticate()  # type: ignore[attr-defined]
             self.gate = gate = self.make_gate(api_request, method)
             try:
                 if method not in self.carries_gate:

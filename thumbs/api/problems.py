@@ -63,6 +63,11 @@ def problem_for(error: Exception) -> HttpResponse | None:
     return None
 
 
+def exception_handler(error: Exception, context: object) -> HttpResponse | None:
+    """DRF's EXCEPTION_HANDLER, for views that are not built on ApiView."""
+    return problem_for(error)
+
+
 def _faults(detail: Any, field: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(detail, dict):
         for name, inner in detail.items():

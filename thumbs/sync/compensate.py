@@ -68,14 +68,15 @@ class Compensator:
         being_deleted = set(deleting.values_list("item_id", flat=True))
         wrong: list[str] = []
         rows_to_recount = 0
-        for n, rows, count, daily, mirror in _figures(item_type, ids):
+        for n, rows, count, daily, mirror, days_off in _figures(item_type, ids):
             item = items[n - 1]
             if item not in existing:
                 if ids[n - 1] not in being_deleted and (rows or count or daily):
                     self._found(item, f"gone, but {rows} rows and a count of {count} remain")
                     self._mend(deletions.item_deleted, item)
-            elif not rows == count == daily == (rows if mirror is None else mirror):
-                self._found(item, f"{rows} rows, count {count}, days {daily}, mirror {mirror}")
+            elif days_off or not rows == count == daily == (rows if mirror is None else mirror):
+                days = f"{daily}{', on other dates' if days_off else ''}"
+                self._found(item, f"{rows} rows, count {count}, days {days}, mirror {mirror}")
                 if rows_to_recount + rows > ROWS_PER_REPAIR:
                     self._refresh(wrong)
                     wrong, rows_to_recount = [], 0
@@ -166,7 +167,10 @@ def _pages(rows: QuerySet[Any], column: str) -> Iterator[list[Any]]:
 
 
 def _figures(item_type: ItemType, ids: list[str]) -> Sequence[tuple[Any, ...]]:
-    """Give each item's rows, count, sum of days and mirror. One statement sees one moment."""
+    """Give each item's rows, count, sum of daily counts, mirror, and a checksum of their dates.
+
+    It is one statement, and so sees one moment.
+    """
     source, values = stored.item_rows(item_type, ids)
     mirror = "NULL"
     if column := item_type.count_field:
@@ -181,7 +185,11 @@ def _figures(item_type: ItemType, ids: list[str]) -> Sequence[tuple[Any, ...]]:
             (SELECT COALESCE(SUM(t.count), 0) FROM {sql.table(ThumbCount)} t WHERE {same}),
             (SELECT COALESCE(SUM(t.count), 0) FROM {sql.table(DailyCount)} t FORCE INDEX (PRIMARY)
                 WHERE {same}),
-            {mirror}
+            {mirror},
+            (SELECT COALESCE(SUM({sql.day_number("t.liked_at")}), 0)
+                FROM {sql.table(Thumb)} t FORCE INDEX (thumb_likers) WHERE {same})
+            - (SELECT COALESCE(SUM(t.count * DATEDIFF(t.day, '1970-01-01')), 0)
+                FROM {sql.table(DailyCount)} t FORCE INDEX (PRIMARY) WHERE {same})
         FROM {source}
         """,
         values,

@@ -46,7 +46,7 @@ class Clock:
     def _by_pattern(text: str, pattern: str) -> datetime:
         try:
             return datetime.strptime(text, pattern)  # noqa: DTZ007
-        except ValueError:
+        except (ValueError, re.error):
             raise BadRow(f"It does not match --time-format {pattern!r}.") from None
 
     @staticmethod

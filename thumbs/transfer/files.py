@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
@@ -15,8 +16,8 @@ HEADER_WITHIN = 100  # Lines.
 
 Row = Sequence[str]
 
-# Numbers stay as they were written, so that no id passes through a float.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
+# Numbers stay text, so that no id passes through a float. 1.2e17 becomes 1.2E+17, which is no id.
+_decode = json.JSONDecoder(parse_int=str, parse_float=lambda text: str(Decimal(text))).decode
 _pick = itemgetter(*COLUMNS)
 
 

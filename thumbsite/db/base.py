@@ -33,6 +33,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._used_at = monotonic()
         return connection
 
+    def prepare_database(self) -> None:
+        """Before `migrate`, see that new tables can hold any text. MariaDB defaults to latin1."""
+        with self.cursor() as cursor:
+            cursor.execute("SELECT @@character_set_database")
+            if cursor.fetchone() != ("utf8mb4",):
+                cursor.execute("ALTER DATABASE CHARACTER SET utf8mb4")
+
     def close_if_health_check_failed(self) -> None:
         now = monotonic()
         doubtful = self.errors_occurred or now - self._used_at > IDLE

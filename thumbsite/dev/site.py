@@ -17,6 +17,8 @@ from thumbsite.dev.servers import MySQL, Redis
 from thumbsite.ports import require_free_port
 
 LOCK = "dev.lock"
+# A command that syncs must count days, know types and queue events just as the worker does.
+SHARED = ("THUMBS_", "TIME_ZONE", "BLOG_SITE")
 
 logger = logging.getLogger(__name__)
 
@@ -88,6 +90,7 @@ class Site:
         if not secret.exists():
             secret.write_text(secrets.token_urlsafe(50))
         variables = {
+            **{name: value for name, value in self.env.items() if name.startswith(SHARED)},
             "DATABASE_URL": self.mysql.url,
             "REDIS_URL": self.redis.url,
             "SECRET_KEY": secret.read_text(),

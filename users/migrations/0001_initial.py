@@ -83,6 +83,7 @@ class Migration(migrations.Migration):
                 (
                     "username",
                     models.CharField(
+                        db_collation="utf8mb4_unicode_520_ci",
                         error_messages={"unique": "A user with that username already exists."},
                         help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
                         max_length=150,

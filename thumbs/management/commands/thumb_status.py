@@ -2,7 +2,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+import orjson
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from thumbs import alerts
@@ -15,6 +17,7 @@ class Command(BaseCommand):
     help = "Show how the sync is doing. The exit status is 1 if Redis or MySQL is down."
 
     def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true", help="Print one JSON object.")
         parser.add_argument(
             "--alert",
             action="store_true",
@@ -22,11 +25,13 @@ class Command(BaseCommand):
         )
 
     @plain_errors()
-    def handle(self, *, alert: bool, verbosity: int, **options: Any) -> None:
+    def handle(self, *, json: bool, alert: bool, verbosity: int, **options: Any) -> None:
         now = status()
         if alert:
             alerts.check_all()
-        if verbosity:
+        if json:
+            self.stdout.write(orjson.dumps(now, default=model_to_dict).decode())
+        elif verbosity:
             for label, value in (*_of_redis(now), *_of_mysql(now)):
                 self.stdout.write(f"{label + ':':<20}{value}")
         stores = {"Redis": now.redis_up, "MySQL": now.mysql_up}
