@@ -23,7 +23,7 @@ class Scheduler(DatabaseScheduler):
 
     _is_set_up = False
     _next_watch = 0.0
-    _redis_was_down = False
+    _sync_is_overdue = True  # At the start, and after Redis was down.
     _complaint = ""
 
     def setup_schedule(self) -> None:
@@ -38,9 +38,9 @@ class Scheduler(DatabaseScheduler):
             if not now.mysql_up:  # What falls due meanwhile is sent as soon as it is back.
                 return self._wait("MySQL is unavailable.")
             self._set_up()
-            if now.redis_up and self._redis_was_down:
+            if now.redis_up and self._sync_is_overdue:
                 self._sync_now()
-            self._redis_was_down = not now.redis_up
+            self._sync_is_overdue = not now.redis_up
             pause: float = super().tick(*args, **kwargs)
         except (DatabaseError, InterfaceError) as error:
             self._heap = None  # It may be half built.

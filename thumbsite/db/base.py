@@ -1,15 +1,27 @@
+from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from django import db
 from django.db.backends.mysql import base
 from MySQLdb import OperationalError
-from MySQLdb.constants.CR import CONN_HOST_ERROR
+from MySQLdb.constants.CR import CONN_HOST_ERROR, SERVER_LOST
 
 from thumbs.breaker import Breaker
 
 IDLE = 0.5  # A connection that lay idle for longer may have been closed by the server.
 
 _breaker = Breaker()
+
+
+def _noting_timeouts(execute: Callable[..., Any], *query: Any) -> Any:
+    started = monotonic()
+    try:
+        return execute(*query)
+    except db.OperationalError as error:
+        if error.args[0] == SERVER_LOST:
+            _breaker.failed(started=started)
+        raise
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -19,6 +31,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     """
 
     _used_at = 0.0
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.execute_wrappers.append(_noting_timeouts)
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if not _breaker.allows():
