@@ -5,6 +5,7 @@ An item is written `type:id`, and a pair is (item, user id).
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from thumbs import sql
@@ -80,8 +81,8 @@ def absent_users(users: Collection[str]) -> set[str]:
 
 def pair_values(pairs: Iterable[Pair]) -> list[tuple[object, ...]]:
     """Give pairs as rows of `sql.pair_columns()`."""
-    to_db = user_key().to_db
-    return [(*split(item), to_db(user)) for item, user in pairs]
+    to_db, parts = user_key().to_db, cache(split)
+    return [(*parts(item), to_db(user)) for item, user in pairs]
 
 
 def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:

@@ -1,7 +1,7 @@
 """Everything under /api/v1. The list is flat, with the busiest routes first."""
 
 from django.conf import settings
-from django.urls import URLPattern, URLResolver, path, re_path
+from django.urls import URLPattern, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from blogs.api import urls as blogs
@@ -9,7 +9,7 @@ from thumbs.api import urls as thumbs
 from thumbsite.views import no_such_route
 from users.api import urls as users
 
-urlpatterns: list[URLPattern | URLResolver] = [
+urlpatterns: list[URLPattern] = [
     *thumbs.urlpatterns,
     *users.urlpatterns,
     *(blogs.urlpatterns if settings.BLOG_SITE else ()),

@@ -13,7 +13,6 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
-from django.urls import ResolverMatch
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -76,9 +75,9 @@ class Handler(WSGIHandler):
     def _call_view(self, request: HttpRequest) -> HttpResponse:
         try:
             _check_host(request.META.get("HTTP_HOST", "localhost"))
-            request.resolver_match = match = _resolve(request.path_info[len(API) :])
-            request.META["thumbsite.route"] = match.route  # For the metrics.
-            response: Any = match.func(request, **match.kwargs)
+            route, view, arguments = _resolve(request.path_info[len(API) :])
+            request.META["thumbsite.route"] = route  # For the metrics.
+            response = view(request, **arguments)
             return response.render() if hasattr(response, "render") else response
         except Exception as error:
             if answer := problem_for(error):
@@ -87,10 +86,10 @@ class Handler(WSGIHandler):
             return problem(500, "internal_error", _("Something went wrong on the server."))
 
 
-def _resolve(path: str) -> ResolverMatch:
-    for pattern in api_urls.urlpatterns:
-        if match := pattern.resolve(path):
-            return match
+def _resolve(path: str) -> tuple[str, Callable[..., Any], dict[str, Any]]:
+    for url in api_urls.urlpatterns:
+        if match := url.pattern.match(path):
+            return str(url.pattern), url.callback, match[2]
     raise Http404
 
 

@@ -1,5 +1,6 @@
 """The WSGI application."""
 
+import gc
 import os
 from wsgiref.types import WSGIApplication
 
@@ -19,3 +20,5 @@ if settings.METRICS_TOKEN:
     application = with_metrics(application, token=settings.METRICS_TOKEN)
 if settings.LOG_FORMAT == "json":
     application = with_access_log(application)
+
+gc.freeze()  # A full collection would stall requests to walk all that was loaded above.

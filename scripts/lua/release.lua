@@ -2,10 +2,10 @@
 -- Hand some applied records of the sealed slice back to the cache, and delete them.
 --
 -- KEYS  meta, open slice, net changes, sealed slice; per item: its count, its recent changes, and
---       the likes of each of its records' users
+--       the user's likes for each record that has a state
 -- ARGV  the slice's id; TTL of a clean key; TTL of "absent"; the most members a clean set may keep;
 --       per item: the item, its stored count or '-', its number of records, and per record: the
---       user, the stored time of the like in ms or -1
+--       user, and a state: the stored time of the like in ms, -1, or '' to leave their likes alone
 -- Reply 1, or 0 if that slice is no longer the sealed one
 local call, tonumber = redis.call, tonumber
 local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
@@ -67,7 +67,10 @@ while a < #ARGV do
     if not changed_again[i] then
       settled[#settled + 1] = ARGV[a + 2 * i - 1]
     end
-    release_user(KEYS[k + i], item, not changed_again[i] and ARGV[a + 2 * i])
+    if ARGV[a + 2 * i] ~= '' then
+      k = k + 1
+      release_user(KEYS[k], item, not changed_again[i] and ARGV[a + 2 * i])
+    end
   end
   if settled[1] then
     call('ZREM', recent, unpack(settled))
@@ -76,7 +79,7 @@ while a < #ARGV do
   if item == '' and settled[1] then -- Dead letters with no colon in them must go too.
     call('ZREM', sealed, unpack(settled))
   end
-  k, a = k + size, a + 2 * size
+  a = a + 2 * size
 end
 
 if call('EXISTS', sealed) == 0 then

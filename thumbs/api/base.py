@@ -45,6 +45,10 @@ class ApiView(APIView):
         # ATOMIC_REQUESTS would cost each like two trips to MySQL.
         return transaction.non_atomic_requests(super().as_view(**initkwargs))
 
+    def setup(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        """Leave out the `head` alias: a view in no reference cycle is freed at once."""
+        self.request, self.args, self.kwargs = request, args, kwargs  # type: ignore[assignment]
+
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         method = request.method or ""
         self.format_kwarg = None
@@ -57,7 +61,7 @@ class ApiView(APIView):
                 if method not in self.carries_gate:
                     self.pass_gate()
                 self.check_permissions(api_request)
-                name = method.lower()
+                name = "get" if method == "HEAD" else method.lower()
                 handler = getattr(self, name, None) if name in self.http_method_names else None
                 if handler is None:
                     raise exceptions.MethodNotAllowed(method)
@@ -70,6 +74,8 @@ class ApiView(APIView):
                     gate.ticket.check()
         except Exception as error:
             return self.answer_error(error)
+        finally:
+            api_request.parser_context = None  # The request's own cycle.
         if isinstance(response, Response):
             response.accepted_renderer = _RENDERER
             response.accepted_media_type = _RENDERER.media_type

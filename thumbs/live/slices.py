@@ -33,6 +33,9 @@ _audit = Script("audit")
 Record = tuple[str, str, int]
 REFRESH = 0
 FIRST_STAMP = 10**15  # September 2001 in microseconds, and the year 33658 in milliseconds.
+# A record to release: item, user, and the stored time in ms, NOT_LIKED, or None if the user's
+# cached likes need nothing.
+StoredState = tuple[str, str, int | None]
 
 
 class View(NamedTuple):
@@ -81,14 +84,14 @@ def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | N
 def release(
     shard: Shard,
     slice_id: str,
-    states: Sequence[Record],
+    states: Sequence[StoredState],
     counts: Mapping[str, int],
     *,
     largest_set: int,
 ) -> None:
-    """Release records, given in item order as (item, user, stored time in ms or NOT_LIKED)."""
+    """Release records, given in item order."""
 
-    def command(part: Sequence[Record]) -> Command:
+    def command(part: Sequence[StoredState]) -> Command:
         keys, likes = [*shard.slices], shard.likes
         args: list[object] = [slice_id, clean_ttl(), ABSENT_TTL, largest_set]
         for item, group in groupby(part, itemgetter(0)):
@@ -96,8 +99,9 @@ def release(
             keys += (shard.count + item, shard.recent + item)
             args += (item, counts.get(item, ABSENT), len(of_item))
             for _, user, liked_ms in of_item:
-                keys.append(likes + user)
-                args += (user, liked_ms)
+                if liked_ms:
+                    keys.append(likes + user)
+                args += (user, liked_ms or "")
         return _release(keys, args)
 
     # One call per round trip, so that likes get their turn in between.

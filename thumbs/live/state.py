@@ -8,7 +8,7 @@ from thumbs.live.connection import Script
 from thumbs.live.keys import Shard
 from thumbs.live.node import Command
 
-MAX_PAIRS = 250
+MAX_PAIRS = 125  # In one call, which then holds Redis for about 2 ms.
 REPEATED, CHANGED, NO_ITEM, NO_USER = range(4)
 
 _write = Script("write")

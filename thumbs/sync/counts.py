@@ -1,6 +1,6 @@
 """Keeping the stored counts, the daily counts and the mirror columns equal to the rows."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
 
@@ -14,10 +14,10 @@ Delta = tuple[str, int, int]  # Item, time of the likes in ms, how many came (or
 def add(deltas: Iterable[Delta]) -> None:
     """Change the counts by rows that were inserted or deleted."""
     day_of_quarter = cache(lambda quarter: day_of(from_ms(quarter * QUARTER_MS)).isoformat())
-    daily: Counter[tuple[str, str]] = Counter()
+    daily: dict[tuple[str, str], int] = defaultdict(int)
     for item, liked_ms, delta in deltas:
         daily[item, day_of_quarter(liked_ms // QUARTER_MS)] += delta
-    totals: Counter[str] = Counter()
+    totals: dict[str, int] = defaultdict(int)
     for (item, _), delta in daily.items():
         totals[item] += delta
 

@@ -12,7 +12,7 @@ from thumbs.events import outbox
 from thumbs.live import slices
 from thumbs.live.cache import NOT_LIKED
 from thumbs.live.keys import Shard
-from thumbs.live.slices import Record, View
+from thumbs.live.slices import Record, StoredState, View
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
@@ -44,6 +44,7 @@ class Loop:
         self._progress = progress
         self._window: list[Record] = []
         self._window_of: tuple[str, int] | None = None  # The slice, and its first rank if applying.
+        self._released_users: set[str] = set()
         self._heat: Counter[str] = Counter()
 
     def drain(self) -> None:
@@ -130,23 +131,38 @@ class Loop:
         if not in_hand and not self._load(view, 0):
             return
         chunk, self._window = self._window[:CHUNK], self._window[CHUNK:]
-        self._window_of = (view.slice_id, -1)
-        if cursor.verbatim:
-            states = [(i, u, score // 1000 if score > 0 else NOT_LIKED) for i, u, score in chunk]
-        else:
-            rows = stored.rows([(item, user) for item, user, _ in chunk])
-            states = [
-                (item, user, row.liked_ms if (row := rows.get((item, user))) else NOT_LIKED)
-                for item, user, _ in chunk
-            ]
+        self._window_of = None  # If this turn fails, the next reads what is left afresh.
+        states = self._as_recorded(chunk) if cursor.verbatim else _as_stored(chunk)
         counts = stored.counts({item for item, _, _ in chunk})
         slices.release(self.shard, view.slice_id, states, counts, largest_set=stored.HEAVY + 1)
+        self._window_of = (view.slice_id, -1)
+
+    def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:
+        """Redis has these likes already, so each user's first is enough to give their TTL back."""
+        states: list[StoredState] = []
+        for item, user, score in chunk:
+            if score < 0:
+                states.append((item, user, NOT_LIKED))
+            elif user in self._released_users:
+                states.append((item, user, None))
+            else:
+                self._released_users.add(user)
+                states.append((item, user, score // 1000))
+        return states
 
     def _load(self, view: View, start: int) -> bool:
-        self._window, self._window_of = [], None
+        self._window, self._window_of, self._released_users = [], None, set()
         records = slices.read(self.shard, view.slice_id, start, min(start + WINDOW, view.size))
         if records is None:
             return False
         records.sort()
         self._window, self._window_of = records, (view.slice_id, start)
         return True
+
+
+def _as_stored(chunk: list[Record]) -> list[StoredState]:
+    rows = stored.rows([(item, user) for item, user, _ in chunk])
+    return [
+        (item, user, row.liked_ms if (row := rows.get((item, user))) else NOT_LIKED)
+        for item, user, _ in chunk
+    ]

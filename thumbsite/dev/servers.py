@@ -163,6 +163,7 @@ class Redis(Process):
         self.options = {
             "appendonly": "yes" if durable else "no",
             "appendfsync": "always",
+            "auto-aof-rewrite-min-size": "256mb",  # At the default, it would fork every 10 s.
             "save": '""',
             "maxmemory-policy": "volatile-lru",
         }
