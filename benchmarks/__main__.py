@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.stack import Stack
 
@@ -21,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", default=[], help="compare: such as `stock single`")
     parser.add_argument("--rows", type=int, default=2_000_000, help="scale: the large table's")
     parser.add_argument("--json", type=Path, help="write every sample to this file")
+    parser.add_argument("--chart", type=Path, help="compare: write an SVG chart to this file")
     return parser.parse_args()
 
 
@@ -44,6 +46,8 @@ def main() -> None:
     print(figures.table())
     if options.json:
         figures.save(options.json)
+    if options.chart:
+        options.chart.write_text(chart(figures))
 
 
 main()

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import ceil
 from threading import Event, Thread
 
 import orjson
@@ -14,6 +15,7 @@ from benchmarks.rivals.stack import Rivals
 from benchmarks.scrape import redis_calls
 from benchmarks.stack import Stack
 from benchmarks.wrk import Run, wrk
+from thumbs.batches import batched
 from thumbs.live import slices
 from thumbs.live.keys import shards
 
@@ -135,41 +137,47 @@ class Comparison:
         )
 
     def batch(self) -> None:
+        self.stack.beat.stop()
+        self._batches("Batches with no sync beside them")
+        self.ledger.settle(0)
+        self.stack.beat.start()
+        for policy in ("everysec", "always"):
+            self.stack.set_fsync(policy)
+            name = f"Batches on `{policy}`"
+            run, before = self._batches(name)
+            sent = time.perf_counter()
+            while any(backlog.records for backlog in slices.backlogs()):
+                time.sleep(0.1)
+            stored_in = run.seconds + time.perf_counter() - sent
+            self.ledger.settle(0)
+            self.figures.add(
+                f"{name}, likes stored/s, from the first request", run.changed / stored_in
+            )
+            self._cpu("batched like", before, run.ok * BATCH_SIZE)
+
+    def _batches(self, name: str) -> tuple[Run, dict[str, float]]:
+        """Send random batches for warm users. Give the run, and the CPU times before it."""
         key, bodies = self.stack.folder / "service-key", self.stack.folder / "batches"
         if not key.exists():
             key.write_text(self.stack.manage("create_service_key", "benchmark"))
         options = {"path": "/api/v1/thumbs", "tokens": key, "bodies": bodies}
         options["connections"] = BATCH_CONNECTIONS
-        users, blogs = self.stack.users, self.stack.blogs
-
-        def send(batches: list[list[int]], seconds: float) -> Run:
-            bodies.write_bytes(b"\n".join(_batch(each, blogs) for each in batches))
-            return self._load("batch", most=len(batches), seconds=seconds, **options)
-
-        for policy in ("everysec", "always"):
-            self.stack.set_fsync(policy)
-            everyone = [
-                list(range(n, min(n + BATCH_SIZE, users))) for n in range(0, users, BATCH_SIZE)
-            ]
-            self._warm()
-            self.ledger.settle(send(everyone, 60).net)
-            count = int(BATCH_CEILING * self.seconds / BATCH_SIZE)
-            before = self.stack.cpu_seconds()
-            run = send(
-                [random.choices(range(users), k=BATCH_SIZE) for _ in range(count)], self.seconds
-            )
-            sent = time.perf_counter()
-            while any(backlog.records for backlog in slices.backlogs()):
-                time.sleep(0.1)
-            stored_in = run.seconds + time.perf_counter() - sent
-            self.ledger.settle(run.net)
-            name = f"Batches on `{policy}`"
-            self.figures.add(f"{name}, likes acknowledged/s", run.rate * BATCH_SIZE)
-            self.figures.add(f"{name}, % changed", 100 * run.changed / (run.ok * BATCH_SIZE))
-            self.figures.add(
-                f"{name}, likes stored/s from the first request", run.changed / stored_in
-            )
-            self._cpu("batched like", before, run.ok * BATCH_SIZE)
+        users, count = range(self.stack.users), ceil(BATCH_CEILING * self.seconds / BATCH_SIZE)
+        timed = [random.choices(users, k=BATCH_SIZE) for _ in range(count)]
+        everyone, timed = (
+            [_batch(each, self.stack.blogs) for each in batches]
+            for batches in (batched(users, BATCH_SIZE), timed)
+        )
+        self._warm()
+        bodies.write_bytes(b"\n".join(everyone))
+        self.ledger.settle(self._load("batch", most=len(everyone), seconds=60, **options).net)
+        bodies.write_bytes(b"\n".join(timed))
+        before = self.stack.cpu_seconds()
+        run = self._load("batch", most=count, **options)
+        self.ledger.likes += int(run.net)
+        self.figures.add(f"{name}, likes acknowledged/s", run.rate * BATCH_SIZE)
+        self.figures.add(f"{name}, % changed", 100 * run.changed / (run.ok * BATCH_SIZE))
+        return run, before
 
     def _load(self, kind: str, **options: object) -> Run:
         defaults = {"server": self.stack.web, "tokens": self.stack.tokens_file}

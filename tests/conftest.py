@@ -4,6 +4,9 @@ from itertools import count
 
 import httpx
 import pytest
+from django.core.management.color import no_style
+from django.db import connection
+from django.test import TransactionTestCase
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
@@ -11,6 +14,20 @@ from thumbs.through.local import local_counts
 from thumbsite.handlers import Handler
 from users import tokens
 from users.models import User
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_flush():
+    """Empty the tables after a test, but keep the permissions, which Django would build anew."""
+
+    def flush(_):
+        tables = set(connection.introspection.django_table_names(only_existing=True))
+        tables -= {"auth_permission", "django_content_type"}
+        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), sorted(tables)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", flush)
+        yield
 
 
 @pytest.fixture(autouse=True)
