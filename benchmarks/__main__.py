@@ -18,7 +18,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--users", type=int, default=20_000)
     parser.add_argument("--blogs", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=3, help="compare: alternating rounds")
-    parser.add_argument("--seconds", type=float, help="of each run; default: 10, and 600 for soak")
+    parser.add_argument("--seconds", type=float, help="of each run; default: 20, and 600 for soak")
     parser.add_argument("--only", nargs="+", default=[], help="compare: such as `stock single`")
     parser.add_argument("--rows", type=int, default=2_000_000, help="scale: the large table's")
     parser.add_argument("--json", type=Path, help="write every sample to this file")
@@ -26,26 +26,32 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> None:
-    options, figures = parse_arguments(), Figures()
-    if not shutil.which("wrk"):
-        sys.exit("The benchmarks need wrk. On Debian: apt-get install wrk")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+def measure(options: argparse.Namespace, figures: Figures) -> None:
     with tempfile.TemporaryDirectory(prefix="thumbsite-bench-") as folder:
         stack = Stack(Path(folder), users=options.users, blogs=options.blogs)
         with stack.running():
             from benchmarks import compare, scale, soak  # They need Django to be set up.
 
             if options.suite == "compare":
-                comparison = compare.Comparison(stack, figures, seconds=options.seconds or 10)
+                comparison = compare.Comparison(stack, figures, seconds=options.seconds or 20)
                 comparison.run(options.rounds, options.only)
             elif options.suite == "scale":
                 scale.Scale(stack, figures).run(options.rows)
             else:
                 soak.run(stack, figures, seconds=options.seconds or 600)
-    print(figures.table())
-    if options.json:
-        figures.save(options.json)
+
+
+def main() -> None:
+    options, figures = parse_arguments(), Figures()
+    if not shutil.which("wrk"):
+        sys.exit("The benchmarks need wrk. On Debian: apt-get install wrk")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        measure(options, figures)
+    finally:
+        print(figures.table())
+        if options.json:
+            figures.save(options.json)
     if options.chart:
         options.chart.write_text(chart(figures))
 

@@ -17,7 +17,7 @@ def chart(figures: Figures) -> str:
     rates = [figures.median(name) for _, name, _ in BARS]
     height = ROW * (len(BARS) + 2)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {LEFT + WIDTH + 80} {height}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {LEFT + WIDTH + 80} {height}"',
         ' font-family="sans-serif" font-size="13" fill="#0f172a">',
         '<rect width="100%" height="100%" fill="#fff"/>',
         '<text x="16" y="28" font-weight="bold">Single likes a second over HTTP (median)</text>',

@@ -22,6 +22,7 @@ from thumbs.live.keys import shards
 LIKE = "/api/v1/thumbs/blog/"
 BATCH_SIZE = 500
 BATCH_CONNECTIONS = 8
+BATCH_SECONDS = 10  # One beat of the sync.
 BATCH_CEILING = 150_000  # Likes a second for which distinct batches are prepared.
 
 RATIOS = {
@@ -40,6 +41,7 @@ class Comparison:
     def __init__(self, stack: Stack, figures: Figures, *, seconds: float) -> None:
         self.stack, self.figures, self.seconds = stack, figures, seconds
         self.rivals, self.ledger = Rivals(stack), Ledger()
+        self.brief = seconds / 4  # For work that no beat of the sync bears on.
         self.one_item = 0
 
     def run(self, rounds: int, only: list[str]) -> None:
@@ -64,7 +66,7 @@ class Comparison:
         self._rival("django-vote", "/vote/", self.rivals.vote_likes)
 
     def empty(self) -> None:
-        run = self._load("spread", server=self.rivals.empty, path="/nothing/")
+        run = self._load("spread", server=self.rivals.empty, path="/nothing/", seconds=self.brief)
         self.figures.add("Empty view, /s", run.rate)
 
     def single(self) -> None:
@@ -101,11 +103,13 @@ class Comparison:
         self._writes("First like", self._load("each_user_likes", path=LIKE, most=self.stack.users))
 
     def paced(self) -> None:
-        """Half the peak rate, for two beats of the sync."""
+        """Half the peak rate, and then one connection alone."""
+        if "Single like, /s" not in self.figures.samples:
+            self.single()
         self._warm()
         rate = self.figures.median("Single like, /s") / 2
         before = redis_calls(self.stack)
-        run = self._load("spread", path=LIKE, rate=rate, seconds=2 * self.seconds)
+        run = self._load("spread", path=LIKE, rate=rate, seconds=self.seconds)
         calls = {bound: n - before[bound] for bound, n in redis_calls(self.stack).items()}
         self._writes("Half of peak", run)
         self.figures.add("Half of peak, p50 ms", run.p50_ms)
@@ -113,23 +117,25 @@ class Comparison:
         self.figures.add(
             "Half of peak, % of Redis calls under 5 ms", 100 * calls["0.005"] / calls["+Inf"]
         )
-        alone = self._load("spread", path=LIKE, connections=1, seconds=self.seconds / 5)
+        alone = self._load("spread", path=LIKE, connections=1, seconds=self.brief / 2)
         self.ledger.settle(alone.net)
         self.figures.add("One connection, p50 ms", alone.p50_ms)
 
     def states(self) -> None:
         self._warm()
-        run = self._load("states", path="/api/v1/thumbs/blog?ids=")
+        run = self._load("states", path="/api/v1/thumbs/blog?ids=", seconds=self.brief)
         self.figures.add("States, items/s", 100 * run.rate)
 
     def lists(self) -> None:
         self.figures.add("Stock list, /s", self._load_rival("get", path="/blogs").rate)
         self._warm()
-        self.figures.add("Blog list, /s", self._load("get", path="/api/v1/blogs").rate)
+        self.figures.add(
+            "Blog list, /s", self._load("get", path="/api/v1/blogs", seconds=self.brief).rate
+        )
 
     def hot_reads(self) -> None:
         before = redis_calls(self.stack)["+Inf"]
-        run = self._load("anonymous", path=f"{LIKE}1", seconds=self.seconds / 2)
+        run = self._load("anonymous", path=f"{LIKE}1", seconds=self.brief)
         calls = redis_calls(self.stack)["+Inf"] - before
         self.figures.add("Anonymous reads of a hot item, /s", run.rate)
         self.figures.add(
@@ -153,7 +159,7 @@ class Comparison:
             self.figures.add(
                 f"{name}, likes stored/s, from the first request", run.changed / stored_in
             )
-            self._cpu("batched like", before, run.ok * BATCH_SIZE)
+            self._cpu(f"batched like on `{policy}`", before, run.ok * BATCH_SIZE)
 
     def _batches(self, name: str) -> tuple[Run, dict[str, float]]:
         """Send random batches for warm users. Give the run, and the CPU times before it."""
@@ -162,7 +168,8 @@ class Comparison:
             key.write_text(self.stack.manage("create_service_key", "benchmark"))
         options = {"path": "/api/v1/thumbs", "tokens": key, "bodies": bodies}
         options["connections"] = BATCH_CONNECTIONS
-        users, count = range(self.stack.users), ceil(BATCH_CEILING * self.seconds / BATCH_SIZE)
+        seconds = min(self.seconds, BATCH_SECONDS)
+        users, count = range(self.stack.users), ceil(BATCH_CEILING * seconds / BATCH_SIZE)
         timed = [random.choices(users, k=BATCH_SIZE) for _ in range(count)]
         everyone, timed = (
             [_batch(each, self.stack.blogs) for each in batches]
@@ -173,7 +180,7 @@ class Comparison:
         self.ledger.settle(self._load("batch", most=len(everyone), seconds=60, **options).net)
         bodies.write_bytes(b"\n".join(timed))
         before = self.stack.cpu_seconds()
-        run = self._load("batch", most=count, **options)
+        run = self._load("batch", most=count, seconds=seconds, **options)
         self.ledger.likes += int(run.net)
         self.figures.add(f"{name}, likes acknowledged/s", run.rate * BATCH_SIZE)
         self.figures.add(f"{name}, % changed", 100 * run.changed / (run.ok * BATCH_SIZE))
@@ -190,7 +197,7 @@ class Comparison:
     def _load_rival(self, kind: str, path: str) -> Run:
         rival = {"server": self.rivals.stock, "tokens": self.rivals.tokens_file, "scheme": "Token"}
         self._load(kind="get", path="/blogs", most=100, **rival)  # Let each thread connect.
-        return self._load(kind, path=path, **rival)
+        return self._load(kind, path=path, seconds=self.brief, **rival)
 
     def _rival(self, name: str, path: str, stored: Callable[[], int]) -> None:
         before = stored()

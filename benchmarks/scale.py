@@ -2,26 +2,22 @@
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 from statistics import median
 from threading import Event, Thread
 
 import httpx
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Max
 from django.test import Client
-from django.utils import timezone
 
 from benchmarks.figures import Figures
-from benchmarks.ledger import Ledger
 from benchmarks.stack import Stack
+from benchmarks.throughput import Throughput, execute
 from blogs.models import Blog
 from thumbs import jobs
-from thumbs.batches import batched
 from thumbs.live.keys import shard_of, shards
-from thumbs.models import Thumb
-from thumbs.services import set_many
 from thumbs.sync.cursors import locked
 from users import tokens
 from users.models import User
@@ -41,7 +37,7 @@ class Scale:
 
     def run(self, rows: int) -> None:
         self.stack.beat.stop()  # Each job is timed by itself.
-        self.start_up, _ = self.stack.timed_command("sync_thumbs")
+        self.start_up = min(self.stack.timed_command("sync_thumbs")[0] for _ in range(3))
         for size, first, last in (("small", 1, rows // 20), ("large", rows // 20, rows // 2)):
             self._grow(last)
             self._bulk_jobs(size, first, last)
@@ -51,8 +47,10 @@ class Scale:
                 work = name.removesuffix(", small")
                 self.figures.ratio(f"{work}, large / small", f"{work}, large", name)
         self._heavy_likes()
-        self._sync(rows // 5)
-        self._backlog(rows)
+        self.stack.set_fsync("always")
+        throughput = Throughput(self.stack, self.figures)
+        throughput.sync(rows // 5)
+        throughput.backlog(rows)
 
     def _grow(self, size: int) -> None:
         """Have users and blogs with the ids up to `size`, by doubling them."""
@@ -66,7 +64,7 @@ class Scale:
         ):
             table = model._meta.db_table
             while (top := model.objects.aggregate(top=Max("pk"))["top"]) < size:
-                _execute(
+                execute(
                     f"INSERT INTO {table} (id, {columns}) SELECT id + %s, {values}"
                     f" FROM {table} WHERE id <= %s",
                     (top, top, size - top),
@@ -84,14 +82,17 @@ class Scale:
         self.figures.add(f"Import rows/s ({size})", 2 * (last - first) / seconds)
         with source.open("w") as file:
             self._job("Export", size, "export_thumbs", per=2 * last, stdout=file)
+        self._job("Compensation", size, "compensate_thumbs", per=2 * last)
+        execute("UPDATE thumbs_thumbcount SET count = count + 1 WHERE item_id = %s", (str(BIG),))
         waits, over = [0.0], Event()
         prober = Thread(target=_probe_lock, args=(waits, over))
         prober.start()
-        self._job("Compensation", size, "compensate_thumbs", per=2 * last)
+        self.stack.manage("compensate_thumbs")
         over.set()
         prober.join()
         self.figures.add(
-            f"Longest wait for the cursor lock in compensation, s ({size})", max(waits)
+            f"Longest lock wait, repairing the largest item, s ({size})",
+            max(waits),
         )
 
     def _job(self, name: str, size: str, *arguments: str, per: int, **options: object) -> float:
@@ -137,6 +138,7 @@ class Scale:
 
     def _heavy_likes(self) -> None:
         """Time a request for a pair that it has not met before, for giants and for small ones."""
+        self.stack.set_fsync("everysec")  # Or the same fsync would be most of every figure.
         small, unmet = self.stack.users, count(2)
         clients = {user: self._client(User.objects.get(pk=user)) for user in (BIG, small)}
 
@@ -154,7 +156,9 @@ class Scale:
                     clients[BIG + small - user].get(urls[-1])
 
             def toggle() -> httpx.Response:
-                return api.request("PUT" if len(urls) % 2 else "DELETE", urls[-1])
+                """Each changes state: the largest user likes every blog, and the small one none."""
+                like = len(urls) % 2 == 0 if blog else user != BIG
+                return api.request("PUT" if like else "DELETE", urls[-1])
 
             return _time(toggle, before=prepare)
 
@@ -163,71 +167,6 @@ class Scale:
             self.figures.add(f"Write by a small user, {state}, ms", base)
             self.figures.add(f"Largest user / small, {state}", timed(BIG, None, cold=cold) / base)
             self.figures.add(f"Largest item / small, {state}", timed(small, BIG, cold=cold) / base)
-
-    def _sync(self, changes: int) -> None:
-        """Store random likes in the large table: by the sync, and by a bare executemany."""
-        for _ in range(3):
-            ledger = Ledger()
-            net = self._queue(changes // 3)
-            before, started = self._cpu(), time.perf_counter()
-            jobs.sync_all()
-            seconds, cpu = time.perf_counter() - started, self._cpu() - before
-            ledger.settle(net)
-            self.figures.add("Sync, changes/s", net / seconds)
-            self.figures.add("Sync, changes per CPU second of worker, Redis and MySQL", net / cpu)
-
-            liked_at = timezone.now().replace(tzinfo=None)
-            rows = [("bare", blog, user, liked_at) for user, blog in set(self._pairs(changes // 3))]
-            insert = "INSERT INTO thumbs_thumb (item_type, item_id, user_id, liked_at) VALUES"
-            started = time.perf_counter()
-            for chunk in batched(rows, 5000):
-                with transaction.atomic(), connection.cursor() as cursor:
-                    cursor.executemany(f"{insert} (%s, %s, %s, %s)", chunk)
-            self.figures.add(
-                "Bare executemany, rows/s", len(rows) / (time.perf_counter() - started)
-            )
-            _execute("DELETE FROM thumbs_thumb WHERE item_type = 'bare'")
-        self.figures.ratio("Sync / bare executemany", "Sync, changes/s", "Bare executemany, rows/s")
-
-    def _backlog(self, changes: int) -> None:
-        ledger, before = Ledger(), self._redis_bytes()
-        self.redis.config_set("slowlog-log-slower-than", 1000)
-        self.redis.config_set("slowlog-max-len", 100_000)
-        self.redis.slowlog_reset()
-        net = self._queue(changes)
-        waiting = self._redis_bytes()
-        seconds, megabytes = self.stack.timed_command("sync_thumbs")
-        ledger.settle(net)
-        slow = sorted(entry["duration"] / 1000 for entry in self.redis.slowlog_get(100_000))
-        self.figures.add("Backlog, changes", net)
-        self.figures.add("Backlog drained, changes/s", net / seconds)
-        self.figures.add("Backlog drained, peak MB", megabytes)
-        self.figures.add(
-            "Redis calls over 10 ms, filling and draining", sum(ms > 10 for ms in slow)
-        )
-        self.figures.add("Redis calls over 1 ms, filling and draining", len(slow))
-        self.figures.add("Redis bytes per waiting change", (waiting - self._redis_bytes()) / net)
-        self.figures.add("Redis bytes per cached like", (self._redis_bytes() - before) / net)
-        _execute("ANALYZE TABLE thumbs_thumb")
-        ((size,),) = _execute(
-            "SELECT data_length + index_length FROM information_schema.tables"
-            " WHERE table_schema = DATABASE() AND table_name = 'thumbs_thumb'"
-        )
-        self.figures.add("MySQL bytes per thumb", size / Thumb.objects.count())
-
-    def _pairs(self, size: int) -> Iterator[tuple[str, str]]:
-        for _ in range(size):
-            yield str(random.randint(2, self.stack.users)), str(random.randint(2, self.stack.blogs))
-
-    def _queue(self, size: int) -> int:
-        likes = ((user, "blog", blog, True) for user, blog in self._pairs(size))
-        return sum(each.changed for batch in batched(likes, 1000) for each in set_many(batch))
-
-    def _cpu(self) -> float:
-        return sum(self.stack.cpu_seconds().values()) + time.process_time()
-
-    def _redis_bytes(self) -> int:
-        return self.redis.info("memory")["used_memory"]
 
     def _client(self, user: User | None) -> httpx.Client:
         headers = {"Authorization": f"Bearer {tokens.issue(user)[0]}"} if user else {}
@@ -258,9 +197,3 @@ def _probe_lock(waits: list[float], over: Event) -> None:
         with locked(shards()[0]):
             waits.append(time.perf_counter() - started)
     connection.close()
-
-
-def _execute(statement: str, params: tuple[object, ...] | None = None) -> list[tuple[object, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, params)
-        return cursor.fetchall()

@@ -23,17 +23,18 @@ def run(stack: Stack, figures: Figures, *, seconds: float) -> None:
                 samples.append(sum(each.memory_info().rss for each in family(part)) / 1e6)
             wait([load], seconds / SAMPLES)
     result = load.result()
-    ledger.settle(result.net)
-    expect("Items whose counts disagree", Compensator(repair=False).run().drifted, 0)
-
     figures.add("Requests", result.ok + result.failed)
     figures.add("Failed requests", result.failed)
     figures.add("Requests/s", result.rate)
     figures.add("p99 ms", result.p99_ms)
-    figures.add("Likes stored, exactly those acknowledged", ledger.likes)
+    figures.add("Writes that changed state", result.changed)
     for part, samples in memory.items():
         fifth = len(samples) // 5
         figures.add(
             f"{part.name} memory in the second fifth, MB", median(samples[fifth : 2 * fifth])
         )
         figures.add(f"{part.name} memory in the last fifth, MB", median(samples[-fifth:]))
+
+    ledger.settle(result.net)
+    expect("Items whose counts disagree", Compensator(repair=False).run().drifted, 0)
+    figures.add("Likes stored, exactly those acknowledged", ledger.likes)

@@ -12,7 +12,7 @@ from typing import IO
 import django
 import psutil
 
-from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web
+from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web, bare_environment
 from thumbsite.dev.process import Process, free_port
 from thumbsite.dev.servers import MySQL, Redis
 
@@ -24,8 +24,10 @@ class Stack:
         self.folder, self.users, self.blogs = folder, users, blogs
         self.tokens_file = folder / "tokens"
         self.mysql, self.redis = MySQL(folder / "mysql"), Redis(folder / "redis")
-        os.environ.pop("CELERY_BROKER_URL", None)
+        kept = bare_environment()
+        os.environ.clear()  # This process syncs too.
         os.environ.update(
+            kept,
             DJANGO_SETTINGS_MODULE="thumbsite.settings",
             DATABASE_URL=self.mysql.url,
             REDIS_URL=self.redis.url,
@@ -52,9 +54,11 @@ class Stack:
                 stack.enter_context(process)
             yield
 
-    def manage(self, *arguments: str, stdout: IO[str] | int = subprocess.PIPE) -> str:
+    def manage(self, *arguments: str) -> str:
         command = [*MANAGE, *arguments]
-        return subprocess.run(command, env=self.env, stdout=stdout, text=True, check=True).stdout
+        return subprocess.run(
+            command, env=self.env, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
 
     def timed_command(self, *arguments: str, stdout: IO[str] | None = None) -> tuple[float, float]:
         """Run a management command. Give its seconds and its peak memory in MB."""

@@ -90,6 +90,8 @@ services:
       - "yes"
       - --appendfsync
       - always
+      - --auto-aof-rewrite-min-size
+      - 256mb
       - --maxmemory
       - ${REDIS_MAXMEMORY:-1gb}
       - --maxmemory-policy

@@ -76,7 +76,7 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 
 # MySQL
 
-DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=3600)  # The web server lowers this.
+DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=3600)  # Web, worker and beat lower it.
 # The default addresses lead nowhere, so that a system MySQL or Redis is never used by accident.
 _database = env.db_url(
     "DATABASE_URL",
@@ -90,7 +90,8 @@ DATABASES = {
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             "charset": "utf8mb4",
-            "init_command": "SET sql_mode = 'STRICT_TRANS_TABLES'",
+            # MySQL drops a silent client after a minute, and so frees a vanished worker's locks.
+            "init_command": "SET sql_mode = 'STRICT_TRANS_TABLES', wait_timeout = 60",
             "connect_timeout": 2,
             "read_timeout": DATABASE_TIMEOUT,
             "write_timeout": DATABASE_TIMEOUT,

@@ -117,7 +117,7 @@ local unlike_stamp, liked_at = '-' .. stamp, stamp:sub(1, -4)
 last_seal = tonumber(last_seal) or 1
 
 local reply, records, changes, pinned = {'ok'}, {}, 0, 0
-local latest = {} -- What earlier pairs of this call left: a state by pair, and a count by item.
+local latest = {} -- What earlier pairs of this call left: states, counts and dirty sets.
 for i = 1, size do
   local item, user = ARGV[a + 2 * i - 1], ARGV[a + 2 * i]
   local score, marker = cached[i][1], cached[i][2]
@@ -137,11 +137,12 @@ for i = 1, size do
       records[2 * changes - 1], records[2 * changes] = like and stamp or unlike_stamp, pair
 
       marker = tonumber(marker)
-      if marker > last_seal or -marker > last_seal then
+      if latest[likes] or marker > last_seal or -marker > last_seal then
         call('ZADD', likes, state, item)
       else -- The user's first change in this slice: the set turns dirty.
         call('ZADD', likes, state, item, marker > 0 and stamp or unlike_stamp, '*')
         call('PERSIST', likes)
+        latest[likes] = true
         pinned = pinned + (weighing == '1' and call('ZCARD', likes) or 0)
       end
       call('ZADD', KEYS[k + 3 * i], state, user)

@@ -100,7 +100,7 @@ def test_what_is_not_the_api_is_still_a_problem_document(api, alice):
     assert problem(api(Host="other.example").get("/thumbs/blog/1")) == (400, "bad_host")
     answer = api(alice).post("/thumbs/blog/1")
     assert problem(answer) == (405, "method_not_allowed")
-    assert "PUT" in answer.headers["Allow"]
+    assert {"PUT", "HEAD"} <= set(answer.headers["Allow"].split(", "))
 
 
 def test_with_redis_down_writes_are_refused_and_reads_come_from_mysql(

@@ -14,6 +14,7 @@ from thumbs.models import DailyCount, Thumb, ThumbCount
 from thumbs.services import like, unlike
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
+from thumbs.sync.loop import Loop
 from thumbs.times import to_ms
 
 
@@ -62,6 +63,12 @@ def test_pending_changes_are_no_drift_and_a_dry_run_leaves_them(liked, alice, bo
     assert Thumb.objects.count() == 2
     assert compensate().drifted == 0
     assert_settled(liked, bob)
+
+
+def test_a_dry_run_says_what_a_sealed_slice_kept_it_from_checking(liked, alice):
+    unlike(alice, "blog", liked.pk)
+    Loop(shard_of(f"blog:{liked.pk}")).turn()
+    assert compensate(repair=False).skipped == 1
 
 
 def test_a_recount_beside_a_pending_unlike_drops_the_count_once(liked, alice, bob, monkeypatch):

@@ -147,6 +147,15 @@ def test_dirty_keys_have_no_ttl_until_they_are_released(redis, alice, blog):
         assert not redis.exists(f"{shard.recent}blog:{blog.pk}", *shard.slices[1:])
 
 
+@pytest.mark.one_node
+def test_a_batch_weighs_each_users_set_once(redis, alice, make_blog, settings, request):
+    settings.THUMBS_SHARDS = 1
+    redis.config_set("maxmemory", "1gb")
+    request.addfinalizer(lambda: redis.config_set("maxmemory", 0))
+    set_many([(str(alice.pk), "blog", make_blog().pk, True) for _ in range(10)])
+    assert redis.hget(shards()[0].meta, "open_pinned") == b"2"  # Her first like, and the marker.
+
+
 def test_a_stale_save_keeps_the_count(make_user, blog):
     users = [make_user() for _ in range(8)]
     for user in users[:5]:

@@ -75,7 +75,7 @@ class ApiView(APIView):
         except Exception as error:
             return self.answer_error(error)
         finally:
-            api_request.parser_context = None  # The request's own cycle.
+            api_request.parser_context = {}  # The request's own cycle.
         if isinstance(response, Response):
             response.accepted_renderer = _RENDERER
             response.accepted_media_type = _RENDERER.media_type
@@ -99,6 +99,10 @@ class ApiView(APIView):
             self.gate.pass_alone()
         except Unavailable:
             self.gate.limits = ()
+
+    @property
+    def allowed_methods(self) -> list[str]:
+        return [*super().allowed_methods, *(["HEAD"] if hasattr(self, "get") else [])]
 
     def answer_error(self, error: Exception) -> HttpResponseBase:
         response = problem_for(error)

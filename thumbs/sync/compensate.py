@@ -33,6 +33,7 @@ _LIVE_TRIES = 5
 class Report:
     checked: int = 0
     drifted: int = 0
+    skipped: int = 0  # Live counts that could not be compared, because a slice was being synced.
     examples: list[str] = field(default_factory=list)
 
 
@@ -102,13 +103,14 @@ class Compensator:
             with locked(shard) as cursor:
                 implied = slices.implied_counts(shard, cursor.slice_id, items)
                 counts = stored.counts(items)
-            if implied is not None:
+            if implied is not None or not self._repair:
                 break
-            if not self._repair:
-                return
             Loop(shard, seal=False).drain()
+        if implied is None:
+            self.report.skipped += len(items)
+            return
         wrong = []
-        for item, live in zip(items, implied or (), strict=False):
+        for item, live in zip(items, implied, strict=True):
             if live is not None and counts.get(item, live) != live:
                 self._found(item, f"count {counts[item]}, but Redis has {live}")
                 wrong.append(item)

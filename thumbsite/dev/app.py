@@ -1,6 +1,7 @@
 """The application's three processes, as `dev`, the fault drill and the benchmarks run them."""
 
 import http.client
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import closing
@@ -23,6 +24,12 @@ WORKER = [
     "--without-heartbeat",
     "--without-mingle",
 ]
+
+
+def bare_environment() -> dict[str, str]:
+    """Give the environment with no setting that could lead to a real server or mailbox."""
+    kept = ("PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "PYTHONPATH", "TMPDIR")
+    return {name: os.environ[name] for name in kept if name in os.environ}
 
 
 class Web(Process):

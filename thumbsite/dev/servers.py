@@ -103,6 +103,9 @@ class MySQL(Process):
         make_private_folder(self.socket.parent)
         if not self.data.exists():
             self._initialise()
+        self.kill()
+        # MySQL would take a killed server that nobody has reaped yet for the socket's owner.
+        self.socket.with_suffix(".lock").unlink(missing_ok=True)
         super().start(wait=wait)
 
     def _initialise(self) -> None:

@@ -1,6 +1,5 @@
 """The product as it ships, on private servers that a drill may break."""
 
-import os
 import secrets
 import signal
 import subprocess
@@ -13,15 +12,13 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web
+from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web, bare_environment
 from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.process import Process, free_port
 from thumbsite.dev.servers import MySQL, Redis
 from thumbsite.dev.topologies import Cluster, SentinelSet
 
 PATIENCE = 60
-# Nothing else is passed on, so that no setting can lead to a real server or mailbox.
-_INHERITED = ("PATH", "HOME", "LANG", "LD_LIBRARY_PATH", "PYTHONPATH", "TMPDIR")
 
 
 class DrillError(Exception):
@@ -45,7 +42,7 @@ class Stack:
         self.mysql = MySQL(folder / "mysql")
         self.redis = Redis(folder / "redis")  # Beside a cluster, it is the broker.
         self.topology: Cluster | SentinelSet | None = None
-        self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+        self.env = bare_environment() | {
             "DATABASE_URL": self.mysql.url,
             "SECRET_KEY": secrets.token_urlsafe(50),
             "THUMBS_USER_RATE": "1000000/min",

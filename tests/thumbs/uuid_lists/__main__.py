@@ -59,7 +59,7 @@ def check():
     )
     counted = selectors.with_thumb_count(Member.objects.all()).order_by("-like_count")
     assert [each.like_count for each in counted] == [len(ids)] + [1] * (len(ids) - 1)
-    assert "eq_ref" in counted.explain(format="json")
+    assert "eq_ref" in counted.explain(format="traditional")
 
 
 if sys.argv[1] == "char32":

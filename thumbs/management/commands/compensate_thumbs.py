@@ -21,3 +21,5 @@ class Command(BaseCommand):
                 self.stdout.write(example)
             outcome = "Drifted, and left as they are" if dry_run else "Repaired"
             self.stdout.write(f"Items checked: {report.checked:,}. {outcome}: {report.drifted:,}.")
+            if report.skipped:
+                self.stdout.write(f"Live counts not checked during a sync: {report.skipped:,}.")
