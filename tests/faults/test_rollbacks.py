@@ -26,6 +26,7 @@ IMPORTED_MS = 1_600_000_000_000
 
 def go_back_past_stored_changes(redis, scene):
     """Bring back a sealed slice and an open one, all of whose changes were since reversed."""
+    redis.mset({f"other:{n}": "" for n in range(40)})  # So that SCAN takes several pages anywhere.
     scene.fill_a_slice()
     scene.drain_until("read_slice")
     scene.like(scene.users[6])
