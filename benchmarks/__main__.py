@@ -14,7 +14,9 @@ from benchmarks.stack import Stack
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suite", nargs="?", choices=["compare", "scale", "soak"], default="compare")
+    parser.add_argument(
+        "suite", nargs="?", choices=["compare", "scale", "store", "soak"], default="compare"
+    )
     parser.add_argument("--users", type=int, default=20_000)
     parser.add_argument("--blogs", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=3, help="compare: alternating rounds")
@@ -30,13 +32,20 @@ def measure(options: argparse.Namespace, figures: Figures) -> None:
     with tempfile.TemporaryDirectory(prefix="thumbsite-bench-") as folder:
         stack = Stack(Path(folder), users=options.users, blogs=options.blogs)
         with stack.running():
-            from benchmarks import compare, scale, soak  # They need Django to be set up.
+            from benchmarks import (
+                compare,
+                scale,
+                soak,
+                throughput,
+            )  # They need Django to be set up.
 
             if options.suite == "compare":
                 comparison = compare.Comparison(stack, figures, seconds=options.seconds or 20)
                 comparison.run(options.rounds, options.only)
             elif options.suite == "scale":
                 scale.Scale(stack, figures).run(options.rows)
+            elif options.suite == "store":
+                throughput.Throughput(stack, figures).run(options.rows // 5)
             else:
                 soak.run(stack, figures, seconds=options.seconds or 600)
 

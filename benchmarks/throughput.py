@@ -1,4 +1,4 @@
-"""How fast the sync stores changes in a large table, and what they weigh in each store."""
+"""How fast the sync stores changes, and what they weigh in each store."""
 
 import random
 import time
@@ -18,14 +18,22 @@ from thumbs.live.keys import shards
 from thumbs.models import Thumb
 from thumbs.services import set_many
 
+WEEK = 7 * 86_400
+
 
 class Throughput:
     def __init__(self, stack: Stack, figures: Figures) -> None:
         self.stack, self.figures = stack, figures
         self.redis = stack.redis.connect()
 
+    def run(self, changes: int) -> None:
+        """Import and sync into a table that starts empty."""
+        self.stack.beat.stop()
+        self.sync(changes)
+        self.random_import(changes)
+
     def sync(self, changes: int) -> None:
-        """Store random likes in the large table: by the sync, and by a bare executemany."""
+        """Store random likes: by the sync, and by a bare executemany."""
         for _ in range(3):
             ledger = Ledger()
             net = self._queue(changes // 3)
@@ -48,6 +56,13 @@ class Throughput:
             )
             execute("DELETE FROM thumbs_thumb WHERE item_type = 'bare'")
         self.figures.ratio("Sync / bare executemany", "Sync, changes/s", "Bare executemany, rows/s")
+
+    def random_import(self, size: int) -> None:
+        source, now = self.stack.folder / "random.csv", int(time.time())
+        rows = (f"{u},blog,{b},{now - random.randrange(WEEK)}\n" for u, b in self._pairs(size))
+        source.write_text("user,type,id,liked_at\n" + "".join(rows))
+        seconds, _ = self.stack.timed_command("import_thumbs", str(source))
+        self.figures.add("Import of random likes, rows/s with start-up", size / seconds)
 
     def backlog(self, changes: int) -> None:
         ledger, before = Ledger(), self._redis_bytes()

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("wrk"), reason="The benchmarks 
     [
         ("compare --rounds 1 --seconds 0.5 --only stock vote single batch", "Single like, /s"),
         ("scale --rows 4000", "Sync, changes/s"),
+        ("store --rows 4000", "Sync, changes/s"),
         ("soak --seconds 2", "Likes stored, exactly those acknowledged"),
     ],
 )

@@ -16,6 +16,7 @@ from thumbs.registry import ItemType, stored_type
 HEAVY = 2000  # A user with more likes than this is cached pair by pair.
 
 Pair = tuple[str, str]
+PairAndMore = tuple[str, str, *tuple[int, ...]]
 
 
 class Row(NamedTuple):
@@ -79,13 +80,13 @@ def absent_users(users: Collection[str]) -> set[str]:
     return {listed[n - 1] for (n,) in missing}
 
 
-def pair_values(pairs: Iterable[Pair]) -> list[tuple[object, ...]]:
-    """Give pairs as rows of `sql.pair_columns()`."""
+def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
+    """Give pairs as rows of `sql.pair_columns()`, followed by whatever follows each."""
     to_db, parts = user_key().to_db, cache(split)
-    return [(*parts(item), to_db(user)) for item, user in pairs]
+    return [(*parts(pair[0]), to_db(pair[1]), *pair[2:]) for pair in pairs]
 
 
-def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
+def rows(pairs: Sequence[PairAndMore]) -> dict[Pair, Row]:
     """Give the row of each of the pairs that has one."""
     found = sql.run(
         f"""
@@ -95,7 +96,7 @@ def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
         """,
         pair_values(pairs),
     )
-    return {pairs[n - 1]: Row(pk, liked_ms) for n, pk, liked_ms in found}
+    return {pairs[n - 1][:2]: Row(pk, liked_ms) for n, pk, liked_ms in found}
 
 
 def likes_of(users: Collection[str]) -> UserLikes:

@@ -65,7 +65,7 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
     to_recount = [item for item, user, _ in fresh if not user and item in existing]
     pairs = [record for record in fresh if record[1]]
     absent_users = stored.absent_users({user for _, user, _ in pairs})
-    rows = stored.rows([(item, user) for item, user, _ in pairs])
+    rows = stored.rows(pairs)
 
     applied = Applied(verbatim=len(pairs) == len(records))
     inserts: list[Record] = []
@@ -75,14 +75,15 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
         row = rows.get((item, user))
         stored_ms = row.liked_ms if row else None
         gone = item not in existing or user in absent_users
-        if gone:
-            wanted_ms, applied.verbatim = None, False
+        if gone or score < 0:
+            wanted_ms = None
+            applied.verbatim &= not gone
         elif score >= FIRST_STAMP:
             wanted_ms = score // 1000
-        elif score < 0:
-            wanted_ms = None
+        elif score == REFRESH or row:
+            wanted_ms, applied.verbatim = stored_ms, False
         else:
-            wanted_ms, applied.verbatim = stored_ms if row else score or None, False
+            wanted_ms = score  # An import.
 
         if wanted_ms == stored_ms:
             continue
@@ -110,12 +111,11 @@ def _delete(keys: list[tuple[int]]) -> None:
 
 
 def _insert(likes: list[Record]) -> None:
-    pairs = stored.pair_values([(item, user) for item, user, _ in likes])
     sql.run(
         f"""
         INSERT INTO {sql.table(Thumb)} (item_type, item_id, user_id, liked_at)
         SELECT j.item_type, j.item_id, j.user_id, {sql.from_ms("j.liked_ms")}
         FROM {sql.rows(**sql.pair_columns(), liked_ms="BIGINT")}
         """,
-        [(*pair, like[2]) for pair, like in zip(pairs, likes, strict=True)],
+        stored.pair_values(likes),
     )

@@ -12,7 +12,7 @@ from thumbs.events import outbox
 from thumbs.live import slices
 from thumbs.live.cache import NOT_LIKED
 from thumbs.live.keys import Shard
-from thumbs.live.slices import Record, StoredState, View
+from thumbs.live.slices import FIRST_STAMP, Record, StoredState, View
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
@@ -138,11 +138,13 @@ class Loop:
         self._window_of = (view.slice_id, -1)
 
     def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:
-        """Redis has these likes already, so each user's first is enough to give their TTL back."""
+        """Redis has a user's own likes already, so their first is enough to give a TTL back."""
         states: list[StoredState] = []
         for item, user, score in chunk:
             if score < 0:
                 states.append((item, user, NOT_LIKED))
+            elif score < FIRST_STAMP:  # An import, which Redis does not have yet.
+                states.append((item, user, score))
             elif user in self._released_users:
                 states.append((item, user, None))
             else:
@@ -161,7 +163,7 @@ class Loop:
 
 
 def _as_stored(chunk: list[Record]) -> list[StoredState]:
-    rows = stored.rows([(item, user) for item, user, _ in chunk])
+    rows = stored.rows(chunk)
     return [
         (item, user, row.liked_ms if (row := rows.get((item, user))) else NOT_LIKED)
         for item, user, _ in chunk
