@@ -44,17 +44,13 @@ class Comparison:
         self.brief = seconds / 4  # For work that no beat of the sync bears on.
         self.one_item = 0
 
-    def run(self, rounds: int, only: list[str]) -> None:
-        # Batches come last: they make the table many times larger than the rivals'.
-        single = [self.stock, self.single, self.vote, self.always, self.empty, self.hot]
-        single += [self.skewed, self.first, self.paced, self.states, self.lists, self.hot_reads]
+    def run(self, rounds: int, works: list[str]) -> None:
         self.rivals.seed()
         with self.rivals.stock, self.rivals.empty:
-            for works in (single, [self.batch]):
-                for work in works * rounds:
-                    if not only or work.__name__ in only:
-                        self.stack.set_fsync("everysec")
-                        work()
+            # Batches come last: they make the table many times larger than the rivals'.
+            for work in sorted(works * rounds, key=lambda work: work == "batch"):
+                self.stack.set_fsync("everysec")
+                getattr(self, work)()
         self.stack.set_fsync("always")
         for name, (of, to) in RATIOS.items():
             self.figures.ratio(name, of, to)

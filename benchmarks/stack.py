@@ -1,64 +1,28 @@
-"""The product as it ships, on private servers, with this process as one more Django client."""
+"""The product on private servers, with this process as one more Django client."""
 
 import os
-import secrets
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from typing import IO
 
 import django
 import psutil
 
-from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web, bare_environment
-from thumbsite.dev.process import Process, free_port
-from thumbsite.dev.servers import MySQL, Redis
-
-HIGH_RATE = "100000000/min"  # The limits do all their work, and refuse nothing.
+from thumbsite.dev.app import MANAGE
+from thumbsite.dev.process import Process
+from thumbsite.dev.stack import PrivateStack
 
 
-class Stack:
-    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
-        self.folder, self.users, self.blogs = folder, users, blogs
-        self.tokens_file = folder / "tokens"
-        self.mysql, self.redis = MySQL(folder / "mysql"), Redis(folder / "redis")
-        kept = bare_environment()
-        os.environ.clear()  # This process syncs too.
-        os.environ.update(
-            kept,
-            DJANGO_SETTINGS_MODULE="thumbsite.settings",
-            DATABASE_URL=self.mysql.url,
-            REDIS_URL=self.redis.url,
-            SECRET_KEY=secrets.token_urlsafe(50),
-            METRICS_TOKEN=secrets.token_urlsafe(32),
-            THUMBS_USER_RATE=HIGH_RATE,
-            THUMBS_IP_RATE=HIGH_RATE,
-        )
-        self.env = dict(os.environ)
-        self.web = Web(folder, port=free_port(), env=self.env)
-        self.worker = Process("worker", folder, WORKER, env=self.env)
-        self.beat = Process("beat", folder, BEAT, env=self.env)
-
+class Stack(PrivateStack):
     @contextmanager
     def running(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            stack.enter_context(self.mysql)
-            stack.enter_context(self.redis)
-            self.manage("migrate", "--verbosity=0")
-            sizes = (f"--users={self.users}", f"--blogs={self.blogs}")
-            self.manage("seed_demo", *sizes, f"--tokens-file={self.tokens_file}")
+        os.environ.clear()  # This process syncs too.
+        os.environ.update(self.env)
+        with super().running():
             django.setup()
-            for process in (self.web, self.worker, self.beat):
-                stack.enter_context(process)
             yield
-
-    def manage(self, *arguments: str) -> str:
-        command = [*MANAGE, *arguments]
-        return subprocess.run(
-            command, env=self.env, stdout=subprocess.PIPE, text=True, check=True
-        ).stdout
 
     def timed_command(self, *arguments: str, stdout: IO[str] | None = None) -> tuple[float, float]:
         """Run a management command. Give its seconds and its peak memory in MB."""

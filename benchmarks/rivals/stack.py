@@ -1,7 +1,7 @@
 """Setting the rivals up beside the product, on the same MySQL and Redis servers."""
 
 import subprocess
-from contextlib import closing
+from functools import partial
 
 from benchmarks.stack import Stack
 from thumbsite.dev.app import PYTHON, Web
@@ -13,6 +13,7 @@ DATABASE = "rivals"
 class Rivals:
     def __init__(self, stack: Stack) -> None:
         self.stack = stack
+        self.query = partial(stack.query, database=DATABASE)
         self.tokens_file = stack.folder / "rival-tokens"
         self.env = {
             **stack.env,
@@ -36,7 +37,7 @@ class Rivals:
 
     def seed(self) -> None:
         """Give the rivals copies of the product's users and blogs."""
-        self.query(f"CREATE DATABASE {DATABASE} CHARACTER SET utf8mb4", database="thumbsite")
+        self.stack.query(f"CREATE DATABASE {DATABASE} CHARACTER SET utf8mb4")
         for arguments in ([], ["--run-syncdb"]):
             migrate = [*PYTHON, "django", "migrate", "--verbosity=0", *(arguments or ["auth"])]
             subprocess.run(migrate, env=self.env, check=True)
@@ -51,12 +52,6 @@ class Rivals:
         self.query("INSERT INTO authtoken_token SELECT SHA1(id), NOW(), id FROM auth_user")
         tokens = self.query("SELECT `key` FROM authtoken_token ORDER BY user_id")
         self.tokens_file.write_text("".join(f"{key}\n" for (key,) in tokens))
-
-    def query(self, statement: str, database: str = DATABASE) -> tuple[tuple[object, ...], ...]:
-        with closing(self.stack.mysql.connect(database)) as connection:
-            cursor = connection.cursor()
-            cursor.execute(statement)
-            return cursor.fetchall()
 
     def lua_likes(self) -> int:
         return sum(map(int, self.stack.redis.connect().hvals("stock:counts")))

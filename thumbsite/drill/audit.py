@@ -40,8 +40,8 @@ def read_books(stack: Stack) -> Books:
     ]
     live, live_counts = set(), {}
     with stack.client() as client:
-        for user, start in product(stack.users, range(0, len(stack.blogs), MAX_IDS)):
-            ids = ",".join(map(str, stack.blogs[start : start + MAX_IDS]))
+        for user, start in product(stack.user_ids, range(0, len(stack.blog_ids), MAX_IDS)):
+            ids = ",".join(map(str, stack.blog_ids[start : start + MAX_IDS]))
             answer = client.get(f"/api/v1/thumbs/blog?ids={ids}", headers=stack.login(user))
             for state in answer.raise_for_status().json()["results"]:
                 if not state["live"]:

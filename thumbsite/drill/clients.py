@@ -50,7 +50,9 @@ class Clients:
     @contextmanager
     def writing(self) -> Iterator[None]:
         with ThreadPoolExecutor(CLIENTS) as pool:
-            jobs = [pool.submit(self._write, self._stack.users[n::CLIENTS]) for n in range(CLIENTS)]
+            jobs = [
+                pool.submit(self._write, self._stack.user_ids[n::CLIENTS]) for n in range(CLIENTS)
+            ]
             try:
                 yield
             finally:
@@ -82,7 +84,7 @@ class Clients:
 
     def _plan(self, users: range) -> Iterator[Pair]:
         """Order the pairs at random, with an unlike after every two likes while there are any."""
-        pairs = list(product(users, self._stack.blogs))
+        pairs = list(product(users, self._stack.blog_ids))
         random.shuffle(pairs)
         likes = [pair for pair in pairs if pair not in self._liked]
         unlikes = [pair for pair in pairs if pair in self._liked]

@@ -1,21 +1,18 @@
-"""The product as it ships, on private servers that a drill may break."""
+"""Private servers that a drill may break."""
 
-import secrets
 import signal
-import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import httpx
 
-from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web, bare_environment
-from thumbsite.dev.home import IMPORT_ROOT
-from thumbsite.dev.process import Process, free_port
-from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.process import Process
+from thumbsite.dev.stack import PrivateStack
 from thumbsite.dev.topologies import Cluster, SentinelSet
 
 PATIENCE = 60
@@ -33,74 +30,35 @@ class Layout(NamedTuple):
 ONE_REDIS = Layout()
 
 
-class Stack:
+class Stack(PrivateStack):
     def __init__(
         self, folder: Path, layout: Layout = ONE_REDIS, *, users: int = 100, blogs: int = 400
     ) -> None:
-        self.folder = folder
-        self.users, self.blogs = range(1, users + 1), range(1, blogs + 1)
-        self.mysql = MySQL(folder / "mysql")
-        self.redis = Redis(folder / "redis")  # Beside a cluster, it is the broker.
+        super().__init__(folder, users=users, blogs=blogs)
+        self.user_ids, self.blog_ids = range(1, users + 1), range(1, blogs + 1)
         self.topology: Cluster | SentinelSet | None = None
-        self.env = bare_environment() | {
-            "DATABASE_URL": self.mysql.url,
-            "SECRET_KEY": secrets.token_urlsafe(50),
-            "THUMBS_USER_RATE": "1000000/min",
-            "THUMBS_IP_RATE": "1000000/min",
-            "THUMBS_MIN_REPLICAS": str(layout.min_replicas),
-        }
         if layout.kind is Cluster:
             self.topology = Cluster(folder / "cluster", replicas=True)
             self.env["CELERY_BROKER_URL"] = f"redis+socket://{self.redis.socket}"
         elif layout.kind is SentinelSet:
             self.topology = SentinelSet(folder / "sentinel")
         self.env["REDIS_URL"] = (self.topology or self.redis).url
-        self.web = Web(folder, port=free_port(), env=self.env)
-        self.worker = Process("worker", folder, WORKER, env=self.env)
-        self.beat = Process("beat", folder, BEAT, env=self.env)
-        self._tokens: list[str] = []
+        self.env["THUMBS_MIN_REPLICAS"] = str(layout.min_replicas)
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Start everything, with users and blogs but no likes."""
-        application = (self.web, self.worker, self.beat)
-        with ExitStack() as cleanup:
-            for process in (self.mysql, self.redis, *application):
-                cleanup.callback(process.kill)
-            self.mysql.start()
-            self.redis.start()
-            if self.topology:
-                cleanup.enter_context(self.topology)
-            self.manage("migrate")
-            tokens = self.folder / "tokens"
-            sizes = (f"--users={len(self.users)}", f"--blogs={len(self.blogs)}")
-            self.manage("seed_demo", *sizes, f"--tokens-file={tokens}")
-            self._tokens = tokens.read_text().split()
-            for process in application:
-                process.start(wait=False)
-            self.web.wait_until_ready()
+        with self.topology or nullcontext(), super().running():
             yield
 
-    def manage(self, *arguments: str) -> str:
-        command = [*MANAGE, *arguments]
-        result = subprocess.run(
-            command, cwd=IMPORT_ROOT, env=self.env, capture_output=True, text=True, check=False
-        )
-        if result.returncode:
-            raise DrillError(f"{arguments[0]} failed.\n{result.stderr}")
-        return result.stdout
+    @cached_property
+    def _tokens(self) -> list[str]:
+        return self.tokens_file.read_text().split()
 
     def client(self, timeout: float = 10) -> httpx.Client:
         return httpx.Client(base_url=self.web.url, timeout=timeout, trust_env=False)
 
     def login(self, user: int) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._tokens[user - 1]}"}
-
-    def query(self, sql: str, *values: object) -> tuple[tuple[Any, ...], ...]:
-        with closing(self.mysql.connect()) as connection:
-            cursor = connection.cursor()
-            cursor.execute(sql, values)
-            return cursor.fetchall()
 
     def has_synced(self, since: float) -> bool:
         """Tell whether every shard has stored all that was written before a moment."""
