@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from blogs.models import Blog, Comment
+from thumbs.admin.counting import CountsAhead
 
 
-class PostAdmin(admin.ModelAdmin):
+class PostAdmin(CountsAhead, admin.ModelAdmin):
     readonly_fields = ["thumb_count", "created_at", "updated_at"]
     list_filter = ["created_at"]
     ordering = ["-pk"]
-    show_full_result_count = False
     list_select_related = ()  # With a join to a small table, MariaDB would sort every post.
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

@@ -1,6 +1,7 @@
 """Mail to ADMINS, at most once an hour about each problem. Nothing here raises for an outage."""
 
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -8,7 +9,7 @@ from math import inf
 from time import monotonic
 from typing import NamedTuple
 
-from django.core.mail import mail_admins
+from django.core.mail import get_connection, mail_admins
 from django.db import transaction
 from django.utils import timezone
 
@@ -21,7 +22,6 @@ from thumbs.times import EPOCH
 
 logger = logging.getLogger(__name__)
 
-MAX_LAG_SECONDS = 60
 PAUSE_SECONDS = 3600
 EXAMPLES = 10
 LAG = "lag"
@@ -55,7 +55,9 @@ def check_lag() -> None:
 
 def _send(mail: Mail) -> bool:
     try:
-        mail_admins(mail.subject, "\n".join(mail.lines))
+        # The console backend would print into a command's output, such as an export.
+        backend = get_connection(stream=sys.stderr)
+        mail_admins(mail.subject, "\n".join(mail.lines), connection=backend)
     except Exception as error:  # Each mail backend has errors of its own.
         logger.error("Could not mail the alert %r: %r", mail.subject, error)
         return False
@@ -107,7 +109,7 @@ def _lag() -> Mail | None:
         lines = ["Redis is down, so likes are refused and those it holds cannot be stored."]
     else:
         return None
-    if lag <= MAX_LAG_SECONDS:
+    if lag <= status.MAX_LAG_SECONDS:
         return None
     return Mail(f"The sync is {lag:,.0f} s behind", [*lines, "`thumb_status` tells more."])
 

@@ -24,6 +24,7 @@ from thumbs.redis_urls import NO_BROKER
 from thumbs.sync.cursors import check_shard_count
 
 MAX_SHARDS = 1024
+OLDEST_REDIS = 7
 _RANGES = {
     "shards": (1, MAX_SHARDS),
     "num_proxies": (0, 100),
@@ -118,7 +119,7 @@ def check_redis_servers(**_: Any) -> list[CheckMessage]:
     except Unavailable as error:
         return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W030")]
     return [
-        *(message for setup in setups for message in _bad_eviction(setup)),
+        *(message for setup in setups for message in _bad_setup(setup)),
         checks.Info(
             f"Loss window if Redis crashes: {server.loss_window(setups)}.", id="thumbs.I031"
         ),
@@ -169,11 +170,13 @@ def _bad_types() -> Iterator[Error]:
         yield Error(message, id="thumbs.E004")
 
 
-def _bad_eviction(setup: server.Setup) -> Iterator[CheckMessage]:
+def _bad_setup(setup: server.Setup) -> Iterator[CheckMessage]:
     hint = "Set maxmemory-policy to volatile-lru."
-    if setup.eviction is None:
-        message = "Redis forbids INFO, so its maxmemory-policy is unknown. allkeys-* loses likes."
-        yield checks.Warning(message, hint=hint, id="thumbs.W032")
+    if setup.version is None or setup.eviction is None:
+        yield Error("Redis forbids INFO, which the scripts call.", id="thumbs.E032")
+    elif int(setup.version.partition(".")[0]) < OLDEST_REDIS:
+        message = f"Redis is version {setup.version}. The scripts need {OLDEST_REDIS} or later."
+        yield Error(message, id="thumbs.E035")
     elif setup.eviction.startswith("allkeys-"):
         message = (
             f"Redis runs with {setup.eviction}, which can evict likes that are not stored yet."

@@ -5,7 +5,7 @@ from math import ceil
 from typing import Any
 
 from thumbs import limits as rate_limits
-from thumbs.errors import RateLimited, RedisUnavailable
+from thumbs.errors import RateLimited, RedisUnavailable, Unavailable
 from thumbs.live import keys, state
 from thumbs.live.connection import send, transport
 from thumbs.metrics import LIMITED
@@ -38,6 +38,13 @@ class Gate:
                 if not transport().clustered:
                     raise
                 self.limits = ()  # The node that keeps this limit must not stop other shards.
+
+    def pass_if_able(self) -> None:
+        """Pass now. With Redis down, work that needs only MySQL goes on, unlimited."""
+        try:
+            self.pass_alone()
+        except Unavailable:
+            self.limits = ()
 
     def passed(self, reply: list[Any]) -> bool:
         """Read the reply of a script that carried the gate. If False, run the script again."""

@@ -12,7 +12,7 @@ from thumbs import alerts, schedules
 from thumbs.errors import ThumbsError, Unavailable
 from thumbs.live.keys import shards
 from thumbs.locks import sole
-from thumbs.models import Compensation, Rebuild, SliceLog
+from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator, Report
 from thumbs.sync.cursors import check_shard_count
@@ -88,6 +88,7 @@ def _compensate(progress: Progress | None) -> Report:
     _prune(SliceLog.objects.filter(sealed_at__lt=now - SLICES_KEPT))
     _prune(Compensation.objects.filter(started_at__lt=now - RUNS_KEPT))
     _prune(Rebuild.objects.filter(created_at__lt=now - RUNS_KEPT))
+    _prune(DeadLetter.objects.filter(created_at__lt=now - RUNS_KEPT))
     return report
 
 

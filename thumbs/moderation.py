@@ -36,11 +36,6 @@ class Interrupted(Unavailable):
         self.removed = removed
 
 
-def remove_all_likes(user: Any) -> int:
-    """Unlike all that the user likes, stored or not, however long it takes. Give how many."""
-    return sum(removed for removed, _ in _steps(str(user.pk), None))
-
-
 def begin_removal(user: Any, *, budget: float) -> Removal:
     """Remove the user's likes for about `budget` seconds, and leave the rest to a worker."""
     return _work(str(user.pk), None, budget)

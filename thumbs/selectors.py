@@ -59,6 +59,12 @@ def state(user: Any, item_type: str, item_id: object, *, gate: Gate | None = Non
     raise ItemNotFound
 
 
+def existing(item_type: str, item_ids: Iterable[str]) -> set[str]:
+    """Give those of the canonical ids whose items exist, as MySQL knows them."""
+    found = stored.counts([f"{item_type}:{each}" for each in item_ids])
+    return {stored.split(item)[1] for item in found}
+
+
 def likers(
     viewer: Any,
     item_type: str,
@@ -73,7 +79,7 @@ def likers(
     """
     kind = get_type(item_type)
     canonical = kind.canonical(item_id)
-    if kind.hidden_from(viewer, [canonical]) or not stored.counts([f"{item_type}:{canonical}"]):
+    if kind.hidden_from(viewer, [canonical]) or not existing(item_type, [canonical]):
         raise ItemNotFound
     return Likers(type_name=item_type, item_id=canonical).page(cursor, limit)
 

@@ -13,6 +13,8 @@ from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuil
 from thumbs.outages import MYSQL_OUTAGES, OUTAGES
 from thumbs.states import HotItem
 
+MAX_LAG_SECONDS = 60
+
 
 @dataclass
 class Status:
@@ -33,6 +35,10 @@ class Status:
     dead_letters: int | None = None
     pending_deletions: int | None = None
     waiting_events: int | None = None  # Batches in the outbox.
+
+    @property
+    def is_behind(self) -> bool:
+        return (self.lag_seconds or 0) > MAX_LAG_SECONDS
 
 
 def pulse() -> Status:

@@ -6,7 +6,7 @@ import sys
 import django
 from django.core.management import execute_from_command_line, get_commands
 
-from thumbsite.dev.home import STORE_VARIABLES, dev_environment
+from thumbsite.dev.home import STORE_VARIABLES, environment
 
 NEED_NO_STORES = {
     "check",
@@ -25,7 +25,7 @@ NEED_NO_STORES = {
 
 def require_stores(arguments: list[str]) -> None:
     """Stop a command that would need MySQL or Redis, if nothing says where they are."""
-    known = {**dev_environment(), **os.environ}
+    known = environment()
     missing = [name for name in STORE_VARIABLES if not known.get(name)]
     if not missing or not arguments or {"-h", "--help"} & set(arguments):
         return

@@ -9,12 +9,13 @@ from corsheaders.defaults import default_headers
 from django.core.exceptions import ImproperlyConfigured
 
 from thumbsite import redis_settings
-from thumbsite.dev.home import dev_environment
+from thumbsite.dev.home import environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 
-os.environ.update({**dev_environment(), **os.environ})
 env = environ.Env()
+env.escape_proxy = True  # Or a secret that starts with $ would name another variable.
+env.ENVIRON = {name: text.replace("$", r"\$") for name, text in environment().items()}
 
 DEBUG = env.bool("DEBUG", default=False)
 SECRET_KEY = env.str("SECRET_KEY", default="")

@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from thumbs.admin.actions import remove_all_likes
+from thumbs.admin.counting import CountsAhead
 from thumbs.errors import Unavailable
 from users import external, service_keys
 from users.forms import AdminSignInForm, answers_429
@@ -49,12 +50,11 @@ class RevokingAdmin(admin.ModelAdmin):
 
 
 @admin.register(User)
-class UserAdmin(RevokingAdmin, auth_admin.UserAdmin):
+class UserAdmin(CountsAhead, RevokingAdmin, auth_admin.UserAdmin):
     list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
     list_filter = ["is_active", "is_staff"]
     sortable_by = []  # Any other order would sort the whole table.
     ordering = ["-pk"]
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     search_help_text = _("The start of a username or e-mail address, an id, or an external id.")
     actions = [

@@ -7,5 +7,5 @@ class UsersConfig(AppConfig):
     verbose_name = _("Users")
 
     def ready(self) -> None:
-        from users import checks  # noqa: F401
+        from users import checks, expiry  # noqa: F401
         from users.api import schema  # noqa: F401

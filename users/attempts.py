@@ -1,12 +1,9 @@
 """LOGIN_RATE: one limit per address on all that checks or hashes a password."""
 
-from contextlib import suppress
-
 from django.conf import settings
 from django.http import HttpRequest
 
 from thumbs import limits
-from thumbs.errors import Unavailable
 from thumbs.gate import Gate
 
 
@@ -16,5 +13,4 @@ def count_attempt(request: HttpRequest) -> None:
     With Redis down there is no limit, so that an operator can still enter the admin.
     """
     limit = limits.limit("login", limits.client_address(request.META), settings.LOGIN_RATE)
-    with suppress(Unavailable):
-        Gate(limits=limit).pass_alone()
+    Gate(limits=limit).pass_if_able()

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from thumbs import services
+from thumbs import selectors, services
 from thumbs.errors import ItemNotFound, NotFound, UserNotFound
-from thumbs.registry import ItemType, get_type
+from thumbs.registry import get_type
 from thumbs.states import Outcome
 from users import external
 from users.errors import InvalidUserId, UserDeactivated
@@ -73,19 +73,15 @@ def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[in
 def _absent_items(operations: dict[int, Operation]) -> dict[int, str]:
     """Give the errors of the operations that name no item, so that they create no user."""
     errors = {}
-    local: dict[ItemType, dict[int, str]] = defaultdict(dict)
-    for place, (_, type_name, item_id, _) in operations.items():
+    named: dict[str, dict[int, str]] = defaultdict(dict)
+    for place, (_, item_type, item_id, _) in operations.items():
         try:
-            item_type = get_type(type_name)
-            canonical = item_type.canonical(item_id)
+            canonical = get_type(item_type).canonical(item_id)
         except NotFound as error:
             errors[place] = error.code
         else:
-            if not item_type.external:
-                local[item_type][place] = canonical
-    for item_type, ids in local.items():
-        assert item_type.key
-        rows = item_type.key.model._base_manager.filter(pk__in=set(ids.values()))
-        present = {str(pk) for pk in rows.values_list("pk", flat=True)}
+            named[item_type][place] = canonical
+    for item_type, ids in named.items():
+        present = selectors.existing(item_type, set(ids.values()))
         errors |= {n: ItemNotFound.code for n, each in ids.items() if each not in present}
     return errors

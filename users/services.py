@@ -29,7 +29,6 @@ def sign_in(request: HttpRequest, *, username: str, password: str) -> tuple[str,
     seen = auth.authenticate(request, username=User.normalize_username(username), password=password)
     if seen is None:
         raise WrongCredentials
-    tokens.prune()
     with transaction.atomic():
         # Hashing took a while. No token may outlive a change that was made meanwhile.
         user = User.objects.select_for_update().filter(pk=seen.pk, is_active=True).first()

@@ -20,7 +20,6 @@ from users.models import Token, User
 
 PATTERN = r"(?P<user>[1-9][0-9]{0,17})\.[A-Za-z0-9_-]{43}"
 
-_PRUNED_AT_ONCE = 100
 # Raw, because compiling the query would cost more than running it.
 _EXPIRY = f"""
     SELECT t.expires_at
@@ -57,12 +56,6 @@ def issue_many(users: Iterable[User]) -> list[str]:
     minted = [_mint(user) for user in users]
     Token.objects.bulk_create([token for _secret, token in minted], batch_size=5000)
     return [secret for secret, _token in minted]
-
-
-def prune() -> None:
-    """Delete some expired tokens. Each login adds one and calls this, so they do not pile up."""
-    expired = Token.objects.filter(expires_at__lte=timezone.now()).values_list("pk", flat=True)
-    Token.objects.filter(pk__in=list(expired[:_PRUNED_AT_ONCE])).delete()
 
 
 def _mint(user: User) -> tuple[str, Token]:

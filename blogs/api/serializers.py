@@ -11,7 +11,8 @@ from rest_framework import serializers
 from blogs.api.rows import Author
 from blogs.models import MAX_BLOG_LENGTH, MAX_COMMENT_LENGTH, MAX_TITLE_LENGTH
 from thumbs.api.mixins import ThumbsMixin
-from thumbs.api.people import PersonSerializer, describe
+from thumbs.api.serializers import PersonSerializer
+from thumbs.people import describe
 
 
 class PostSerializer(ThumbsMixin):

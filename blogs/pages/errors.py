@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.utils.cache import patch_cache_control
 
 from thumbs.errors import DatabaseUnavailable, ThumbsError
+from thumbs.outages import MYSQL_OUTAGES
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
                 response.render()  # Templates read the session, so they can meet the outage too.
         except ThumbsError as error:
             response = _error_page(error)
-        except (OperationalError, InterfaceError) as error:
+        except MYSQL_OUTAGES as error:
             logger.warning("MySQL failed a page: %s", error)
             response = _error_page(DatabaseUnavailable())
         patch_cache_control(response, private=True)

@@ -1,7 +1,6 @@
 """The pages that write, change and delete. Their writes count against the API's limits."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -17,7 +16,7 @@ from blogs.models import Blog, Comment
 from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
 from thumbs import limits
-from thumbs.errors import RateLimited, Unavailable
+from thumbs.errors import RateLimited
 from thumbs.gate import Gate
 
 
@@ -96,5 +95,4 @@ def _form_page(
 
 def _count_write(request: HttpRequest) -> None:
     address = limits.client_address(request.META)
-    with suppress(Unavailable):  # As in the API, writing needs only MySQL.
-        Gate(limits=limits.on_writes(user=str(request.user.pk), address=address)).pass_alone()
+    Gate(limits=limits.on_writes(user=str(request.user.pk), address=address)).pass_if_able()

@@ -1,4 +1,4 @@
-from blogs.models import Comment
+from blogs.models import Blog, Comment
 from tests.likes import assert_settled, sync
 from thumbs import services
 
@@ -26,3 +26,11 @@ def test_lists_can_be_searched(admin_client, alice, make_blog):
     comment = Comment.objects.create(blog=blog, author=alice, content="Hi")
     for path, found in [("blog/?q=rye", blog), ("comment/?q=alice", comment)]:
         assert list(admin_client.get(f"/admin/blogs/{path}").context["cl"].result_list) == [found]
+
+
+def test_a_long_list_counts_ten_pages_ahead(admin_client, alice):
+    Blog.objects.bulk_create(Blog(author=alice, title=n) for n in range(1250))
+    assert "1100+ blogs" in admin_client.get("/admin/blogs/blog/").text
+    assert "1250 blogs" in admin_client.get("/admin/blogs/blog/?p=11").text
+    assert len(admin_client.get("/admin/blogs/blog/?p=13").context["cl"].result_list) == 50
+    assert admin_client.get("/admin/blogs/blog/?p=x").status_code == 200

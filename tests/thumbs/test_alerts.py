@@ -124,3 +124,12 @@ def test_a_failed_mail_breaks_nothing_and_is_tried_again(
     settings.EMAIL_BACKEND = working
     jobs.sync_all()
     assert ["dead letters" in mail.subject for mail in mailoutbox] == [False, True]
+
+
+def test_a_printed_mail_stays_out_of_an_export(settings, capsys):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+    DeadLetter.objects.create(record="a", cause="A cause")
+    call_command("export_thumbs")
+    printed = capsys.readouterr()
+    assert printed.out.splitlines() == ["user,type,id,liked_at"]
+    assert "A cause" in printed.err

@@ -67,3 +67,9 @@ def test_an_outage_leaves_the_slice_for_the_next_run(alice, blog, monkeypatch):
     sync()
     assert_settled(blog, alice)
     assert not DeadLetter.objects.exists()
+
+
+def test_the_admin_deletes_a_letter_that_was_dealt_with(admin_client):
+    letter = DeadLetter.objects.create(record="a", cause="A cause")
+    admin_client.post(f"/admin/thumbs/deadletter/{letter.pk}/delete/", {"post": "yes"})
+    assert not DeadLetter.objects.exists()

@@ -13,7 +13,7 @@ from prometheus_client import REGISTRY
 from tests.likes import sync
 from tests.lists import redis_down
 from tests.waiting import wait_for
-from thumbs import selectors
+from thumbs import jobs, selectors
 from thumbs.errors import ItemNotFound
 from thumbs.gate import Gate
 from thumbs.live import hot
@@ -154,3 +154,8 @@ def test_a_process_reports_by_itself_to_a_bounded_tally(blog, monkeypatch, redis
     for key in redis.scan_iter("thumb:hot:*"):
         assert redis.zcard(key) <= hot.SIZE
         assert redis.ttl(key) > 0
+
+
+def test_a_rebuild_makes_no_item_hot():
+    jobs.rebuild()
+    assert selectors.hot_items() == []

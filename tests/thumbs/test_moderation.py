@@ -1,6 +1,7 @@
 """Removing all likes of one user."""
 
 import json
+from math import inf
 
 import pytest
 from django.contrib.admin.models import LogEntry
@@ -46,8 +47,8 @@ def test_stored_and_pending_likes_of_every_type_go(blogs, alice, bob, heavy, mon
         forget_as_heavy(monkeypatch)
     comment = blogs[0].comments.create(author=bob, content="Hello")
     services.like(alice, "comment", comment.pk)
-    assert moderation.remove_all_likes(alice) == 8
-    assert moderation.remove_all_likes(alice) == 0
+    assert moderation.begin_removal(alice, budget=inf) == (8, True)
+    assert moderation.begin_removal(alice, budget=inf) == (0, True)
     sync()
     assert_settled(blogs[0], bob)
     assert Thumb.objects.count() == sum(DailyCount.objects.values_list("count", flat=True)) == 1
@@ -56,7 +57,7 @@ def test_stored_and_pending_likes_of_every_type_go(blogs, alice, bob, heavy, mon
 def test_likes_of_deleted_items_do_not_stop_it(blogs, alice):
     for blog in blogs[:5]:
         blog.delete()
-    assert moderation.remove_all_likes(alice) == 2
+    assert moderation.begin_removal(alice, budget=inf) == (2, True)
 
 
 def test_the_action_asks_first_and_is_logged(admin_client, blogs, alice, bob):

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
 from thumbs import jobs, schedules, tasks
-from thumbs.models import Compensation, SliceLog
+from thumbs.models import Compensation, DeadLetter, SliceLog
 
 
 @pytest.fixture
@@ -91,6 +91,9 @@ def test_it_prunes_old_logs():
         sealed_at = timezone.now() - timedelta(days=days)
         SliceLog.objects.create(shard=0, slice_id=days, sealed_at=sealed_at, size=1, seconds=1)
     Compensation.objects.create(started_at=timezone.now() - timedelta(days=400))
+    for days in (300, 400):
+        DeadLetter.objects.create(record=days, created_at=timezone.now() - timedelta(days=days))
     jobs.compensate()
+    assert DeadLetter.objects.get().record == "300"
     assert [log.slice_id for log in SliceLog.objects.all()] == ["6"]
     assert Compensation.objects.count() == finished() == 1

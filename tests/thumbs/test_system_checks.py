@@ -7,6 +7,7 @@ from django.db import connection
 from tests.downtime import mysql_down, redis_at, redis_down
 from tests.likes import sync
 from thumbs.conf import conf
+from thumbs.live import server
 from thumbsite.dev.servers import Redis
 
 DJANGO_REDIS = "django_redis.cache.RedisCache"
@@ -87,12 +88,18 @@ def test_a_redis_database_shared_with_another_cache(settings, backend, own, othe
         ({"maxmemory-policy": "allkeys-lfu", "rename-command": 'CONFIG ""'}, ["E033", "I031"]),
         ({"maxmemory-policy": "noeviction", "maxmemory": "100mb"}, ["I031", "W034"]),
         ({"maxmemory-policy": "noeviction"}, ["I031"]),
-        ({"rename-command": 'INFO ""'}, ["I031", "W032"]),
+        ({"rename-command": 'INFO ""'}, ["E032", "I031"]),
     ],
 )
 def test_eviction_policies(tmp_path, options, messages):
-    with Redis(tmp_path, options=options) as server, redis_at(server.url):
+    with Redis(tmp_path, options=options) as redis, redis_at(redis.url):
         assert found("thumbs_servers") == messages
+
+
+def test_a_redis_that_is_too_old(monkeypatch):
+    old = server.setups()[0]._replace(version="6.2.14")
+    monkeypatch.setattr(server, "setups", lambda: [old])
+    assert found("thumbs_servers") == ["E035", "I031"]
 
 
 def test_another_shard_count_than_the_stored_one(settings):

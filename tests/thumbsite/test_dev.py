@@ -6,7 +6,7 @@ import pytest
 
 from tests.thumbsite.dev_site import CHILDREN, Dev
 from tests.waiting import wait_for
-from thumbsite.dev.home import dev_environment
+from thumbsite.dev.home import environment
 from thumbsite.dev.process import free_port, is_locked
 from thumbsite.dev.servers import MySQL
 
@@ -70,4 +70,4 @@ def test_a_configured_store_is_never_paired_with_a_development_one(absent, tmp_p
     (tmp_path / "current").write_text('{"DATABASE_URL": "dev", "REDIS_URL": "dev"}')
     monkeypatch.setenv("THUMBSITE_HOME", str(tmp_path))
     monkeypatch.delenv(absent)
-    assert dev_environment() == {}
+    assert environment() == dict(os.environ)

@@ -47,6 +47,18 @@ def test_commands_say_what_to_do_when_no_server_is_configured(refusal, command):
     assert "set DATABASE_URL and REDIS_URL" in refusal(env, command)
 
 
+@pytest.mark.parametrize("command", [["seed_demo"], ["create_service_key", "shop"]])
+def test_commands_say_that_mysql_is_down(refusal, child_env, tmp_path, command):
+    env = {**child_env, "DATABASE_URL": f"mysql://localhost/none?unix_socket={tmp_path}/none"}
+    assert "MySQL is unavailable" in refusal(env, *command)
+
+
+@pytest.mark.parametrize("secret", ["$HOME", r"a\$b$"])
+def test_a_setting_is_taken_literally(refusal, child_env, secret):
+    code = "from django.conf import settings; print(settings.JWT_SECRET)"
+    assert refusal({**child_env, "JWT_SECRET": secret}, "shell", "-v0", "-c", code) == f"{secret}\n"
+
+
 def test_starts_while_both_stores_are_down(tmp_path):
     env = {
         **os.environ,

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.likes import stored_count, sync
+from thumbs import services
 from users import external
 from users.models import User
 
@@ -57,6 +58,12 @@ def test_a_bad_operation_fails_alone_and_creates_no_user(send, blog, known):
     assert (first["changed"], last["changed"]) == (True, False)
     created = User.objects.exclude(external_id=None).order_by("external_id")
     assert [user.external_id for user in created] == ["good", *known]
+
+
+def test_a_deleted_external_item_creates_no_user(send):
+    services.delete_item("video", "v")
+    assert send(operation()) == [{"error": "item_not_found"}]
+    assert not User.objects.exclude(external_id=None).exists()
 
 
 def test_a_deactivated_user_fails_alone(send):

@@ -4,6 +4,7 @@ import pytest
 from django.contrib import auth
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.management.commands import changepassword
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -68,6 +69,12 @@ def test_an_expired_token_is_refused_and_pruned_by_a_login(api, carol, password)
     assert client.get("/users/me").status_code == 401
     api().post("/tokens", json={"username": "carol", "password": password})
     assert Token.objects.get().expires_at > timezone.now()
+
+
+def test_a_login_prunes_expired_sessions(client, carol):
+    Session.objects.create(session_key="old", expire_date=timezone.now())
+    client.force_login(carol)
+    assert Session.objects.get().session_key == client.session.session_key
 
 
 def test_redis_remembers_a_token_no_longer_than_it_lives(api, alice, redis):

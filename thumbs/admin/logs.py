@@ -1,4 +1,4 @@
-"""Read-only lists of what the sync has done."""
+"""Lists of what the sync has done."""
 
 from collections import Counter
 from typing import Any
@@ -43,6 +43,7 @@ class DeadLetterAdmin(ReadOnlyAdmin):
     fields = ["created_at", "kind", "cause", "record"]
     list_filter = ["kind", "created_at"]
     ordering = ["-created_at", "-pk"]
+    has_delete_permission = admin.ModelAdmin.has_delete_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[DeadLetter]:
         # A record may be a whole batch of events.

@@ -13,7 +13,6 @@ from rest_framework.views import APIView
 from thumbs import limits
 from thumbs.api.codec import JsonParser, JsonRenderer
 from thumbs.api.problems import problem_for
-from thumbs.errors import Unavailable
 from thumbs.gate import Gate
 from thumbs.tickets import Ticket
 
@@ -59,7 +58,7 @@ class ApiView(APIView):
             self.gate = gate = self.make_gate(api_request, method)
             try:
                 if method not in self.carries_gate:
-                    self.pass_gate()
+                    gate.pass_if_able()
                 self.check_permissions(api_request)
                 name = "get" if method == "HEAD" else method.lower()
                 handler = getattr(self, name, None) if name in self.http_method_names else None
@@ -92,13 +91,6 @@ class ApiView(APIView):
         is_service = getattr(auth, "is_service", False)
         address = None if is_service else limits.client_address(request._request.META)
         return Gate(ticket, limits.on_writes(user=user and str(user), address=address))
-
-    def pass_gate(self) -> None:
-        """Pass the gate now. A write that needs only MySQL goes on, unlimited, with Redis down."""
-        try:
-            self.gate.pass_alone()
-        except Unavailable:
-            self.gate.limits = ()
 
     @property
     def allowed_methods(self) -> list[str]:

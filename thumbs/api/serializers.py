@@ -4,7 +4,16 @@ from typing import Any
 
 from rest_framework import serializers
 
-from thumbs.api.people import PersonSerializer
+from thumbs.people import describe
+
+
+class PersonSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField(read_only=True)
+    username = serializers.CharField(read_only=True)
+    external_id = serializers.CharField(required=False, help_text="Only a host's user has one.")
+
+    def to_representation(self, instance: Any) -> dict[str, str]:
+        return describe(instance)
 
 
 class StateSerializer(serializers.Serializer[Any]):

@@ -7,12 +7,12 @@ from django.contrib.auth import get_user_model
 from django.utils import timezone
 
 from thumbs import stored
-from thumbs.api.people import describe
 from thumbs.batches import batched
 from thumbs.events import payloads
 from thumbs.events.destinations import configured
 from thumbs.live.slices import REFRESH, Record
 from thumbs.models import EventBatch
+from thumbs.people import describe
 from thumbs.signals import LIKED, UNLIKED, Event
 from thumbs.times import from_stamp
 

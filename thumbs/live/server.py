@@ -14,6 +14,7 @@ from thumbs.live.node import Command
 class Setup(NamedTuple):
     """None stands for what the server keeps to itself. Hosted ones often forbid CONFIG."""
 
+    version: str | None
     eviction: str | None
     maxmemory: int
     appendonly: str | None
@@ -46,13 +47,14 @@ def loss_window(of: list[Setup]) -> str:
 
 
 def _setup(shard: Shard) -> Setup:
-    lines = (_ask(("INFO", "memory"), shard) or "").splitlines()
-    memory = dict(line.split(":", 1) for line in lines if ":" in line)
+    lines = (_ask(("INFO",), shard) or "").splitlines()
+    info = dict(line.split(":", 1) for line in lines if ":" in line)
     pairs = _ask(("CONFIG", "GET", "appendonly", "appendfsync", "save"), shard) or []
     config = dict(zip(pairs[::2], pairs[1::2], strict=True))
     return Setup(
-        eviction=memory.get("maxmemory_policy"),
-        maxmemory=int(memory.get("maxmemory", 0)),
+        version=info.get("redis_version"),
+        eviction=info.get("maxmemory_policy"),
+        maxmemory=int(info.get("maxmemory", 0)),
         appendonly=config.get("appendonly"),
         appendfsync=config.get("appendfsync"),
         save=config.get("save"),

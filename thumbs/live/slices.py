@@ -75,9 +75,15 @@ def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | N
         page = send(_read_slice((shard.meta, shard.sealed), (slice_id, first, last)))
         if page is None:
             return None
-        for pair, score in zip(page[::2], page[1::2], strict=True):
-            item, _, user = pair.rpartition(":")
-            records.append((item, user, int(float(score))))
+        records += parse(page)
+    return records
+
+
+def parse(members_and_scores: Sequence[str]) -> list[Record]:
+    records = []
+    for pair, score in zip(members_and_scores[::2], members_and_scores[1::2], strict=True):
+        item, _, user = pair.rpartition(":")
+        records.append((item, user, int(float(score))))
     return records
 
 

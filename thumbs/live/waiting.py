@@ -5,7 +5,7 @@ from heapq import nlargest
 
 from thumbs.live.connection import send, send_many
 from thumbs.live.keys import Shard, shard_of, shards
-from thumbs.live.slices import FIRST_STAMP, Record
+from thumbs.live.slices import FIRST_STAMP, Record, parse
 
 Pair = tuple[str, str]
 
@@ -21,11 +21,7 @@ def newest(size: int) -> list[Record]:
             for end in (("+inf", FIRST_STAMP, "BYSCORE", "REV"), ("-inf", "(0", "BYSCORE"))
         ]
     )
-    records = []
-    for reply in replies:
-        for pair, score in zip(reply[::2], reply[1::2], strict=True):
-            item, _, user = pair.rpartition(":")
-            records.append((item, user, int(float(score))))
+    records = [record for reply in replies for record in parse(reply)]
     return nlargest(size, records, key=lambda record: abs(record[2]))
 
 

@@ -12,7 +12,7 @@ from thumbs.events import outbox
 from thumbs.live import slices
 from thumbs.live.cache import NOT_LIKED
 from thumbs.live.keys import Shard
-from thumbs.live.slices import FIRST_STAMP, Record, StoredState, View
+from thumbs.live.slices import FIRST_STAMP, REFRESH, Record, StoredState, View
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
@@ -45,7 +45,7 @@ class Loop:
         self._window: list[Record] = []
         self._window_of: tuple[str, int] | None = None  # The slice, and its first rank if applying.
         self._released_users: set[str] = set()
-        self._heat: Counter[str] = Counter()
+        self._heat: dict[str, int] = {}
 
     def drain(self) -> None:
         conflicts = 0
@@ -101,7 +101,8 @@ class Loop:
         if self._window_of != (view.slice_id, start):
             if not self._load(view, start):
                 return
-            self._heat = Counter(dict(Counter(r[0] for r in self._window).most_common(HOTTEST)))
+            changed = Counter(item for item, _, score in self._window if score != REFRESH)
+            self._heat = dict(changed.most_common(HOTTEST))
         chunk = self._window[offset : offset + CHUNK]
 
         applied = apply(chunk, floor=view.floor)

@@ -1,33 +1,12 @@
-"""Users of another system, who are written `ext:<their id there>`.
+"""Users of another system, who are written `ext:<their id there>` in a file."""
 
-The user model keeps that id in `external_id`, and its app has a module `external` with the two
-functions of `Directory`. A project with no such module has local users only.
-"""
-
-from collections.abc import Collection, Iterable, Mapping
-from importlib import import_module
-from typing import Any, Protocol
+from collections.abc import Collection
 
 from django.contrib.auth import get_user_model
-from django.utils.module_loading import module_has_submodule
+
+from thumbs.people import directory
 
 PREFIX = "ext:"
-
-
-class Directory(Protocol):
-    def checked(self, external_id: str) -> str:
-        """Give the id back, or raise a ThumbsError that says what is wrong with it."""
-
-    def resolve(self, ids: Iterable[str]) -> Mapping[str, str]:
-        """Give `str(user.pk)` for the ids of active users, creating the users who are new."""
-
-
-def directory() -> Directory | None:
-    model = get_user_model()
-    app: Any = model._meta.app_config
-    if hasattr(model, "external_id") and module_has_submodule(app.module, "external"):
-        return import_module(f"{app.name}.external")
-    return None
 
 
 def keys(named: Collection[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from thumbs import stored
+from thumbs import people, stored
 from thumbs.batches import batched
 from thumbs.conf import conf
 from thumbs.errors import ThumbsError, UnknownType
@@ -59,7 +59,7 @@ def _parse(
     rows: Iterable[tuple[int, Row | BadRow]], clock: Clock, all_external: bool
 ) -> tuple[dict[int, Record], list[Problem]]:
     """Give the well-formed likes by line, and what is wrong with the other rows."""
-    directory = external_users.directory()
+    directory = people.directory()
 
     @cache
     def user_of(text: str) -> str:

@@ -15,15 +15,7 @@ CELERY = [*PYTHON, "celery", "--app=thumbsite", "--quiet"]
 
 BEAT = [*CELERY, "beat", "--loglevel=WARNING"]
 # Without --queues, a worker consumes every queue that the settings declare.
-WORKER = [
-    *CELERY,
-    "worker",
-    "--loglevel=WARNING",
-    "--concurrency=3",
-    "--without-gossip",
-    "--without-heartbeat",
-    "--without-mingle",
-]
+WORKER = [*CELERY, "worker", "--loglevel=WARNING", "--concurrency=3", "--without-heartbeat"]
 
 
 def bare_environment() -> dict[str, str]:

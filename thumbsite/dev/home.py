@@ -21,7 +21,11 @@ def current_link() -> Path:
     return home() / "current"
 
 
-def dev_environment() -> dict[str, str]:
+def environment() -> dict[str, str]:
+    return {**_of_dev(), **os.environ}
+
+
+def _of_dev() -> dict[str, str]:
     """The variables of the running `dev`, unless the environment names a store itself.
 
     It is all or nothing, so that a real database is never paired with a development Redis.

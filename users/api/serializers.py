@@ -5,8 +5,7 @@ from typing import Any
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
-from thumbs.api.people import PersonSerializer
-from thumbs.api.serializers import OutcomeSerializer
+from thumbs.api.serializers import OutcomeSerializer, PersonSerializer
 from users import selectors
 from users.batches import MAX_OPERATIONS
 from users.models import MAX_PASSWORD_LENGTH, User

@@ -10,6 +10,7 @@ from blogs.demo.seeding import Seeder
 from blogs.demo.texts import TOPICS
 from blogs.models import Blog
 from thumbs.errors import Unavailable
+from thumbs.management.reporting import plain_errors
 from users import tokens
 from users.models import User
 
@@ -26,6 +27,7 @@ class Command(BaseCommand):
             help="Write one token a line here, in user order, and make no comments or likes.",
         )
 
+    @plain_errors()
     def handle(self, *, users: int, blogs: int, tokens_file: Path | None, **options: Any) -> None:
         if users < 1 or blogs < 0:
             raise CommandError("--users must be at least 1, and --blogs at least 0.")

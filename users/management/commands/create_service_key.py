@@ -3,6 +3,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from thumbs.management.reporting import plain_errors
 from users import service_keys
 
 
@@ -12,6 +13,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", help="who or what will use the key")
 
+    @plain_errors()
     def handle(self, *, name: str, **options: Any) -> None:
         try:
             secret, _ = service_keys.create(name)
