@@ -28,7 +28,7 @@ WRITE_SECONDS = 0.2
 
 
 @contextmanager
-def shared_folder() -> Iterator[None]:
+def shared_folder() -> Iterator[Path]:
     """Give the processes that start meanwhile a new folder. Remove those of killed servers."""
     for old in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
         with suppress(OSError), _locked(old):
@@ -38,7 +38,7 @@ def shared_folder() -> Iterator[None]:
         folder = draft.rename(draft.with_name(PREFIX + draft.name))
         os.environ[FOLDER_VARIABLE] = str(folder)
         try:
-            yield
+            yield folder
         finally:
             del os.environ[FOLDER_VARIABLE]
             shutil.rmtree(folder, ignore_errors=True)

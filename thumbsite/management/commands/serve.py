@@ -1,6 +1,8 @@
 import logging
 import os
+from functools import partial
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -8,10 +10,12 @@ from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connections
+from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
+from thumbsite import cores
 from thumbsite.metrics.sharing import shared_folder
 from thumbsite.ports import port_number, require_free_port
 
@@ -28,7 +32,10 @@ class Command(BaseCommand):
         )
         parser.add_argument("--port", type=port_number, default=8000, help="default: 8000")
         parser.add_argument(
-            "--workers", type=int, default=os.cpu_count() or 1, help="default: one per core"
+            "--workers",
+            type=int,
+            default=len(cores.usable()) or os.cpu_count(),
+            help="default: one per core",
         )
 
     def handle(self, *, host: object, port: int, workers: int, **options: Any) -> None:
@@ -40,7 +47,7 @@ class Command(BaseCommand):
         require_free_port(str(host), port)
         logger.info("Listening on %s port %d. Workers: %d.", host, port, workers)
         server = Granian(
-            "thumbsite.wsgi:application",
+            "thumbsite.wsgi.application",
             address=str(host),
             port=port,
             interface=Interfaces.WSGI,
@@ -54,8 +61,10 @@ class Command(BaseCommand):
             workers_kill_timeout=10,
             log_level=LogLevels.error,
         )
-        with shared_folder():
-            server.serve()
+        with shared_folder() as folder:
+            # With fewer workers than cores, every server on the machine would choose the same ones.
+            claims = folder if workers == len(cores.usable()) else None
+            server.serve(target_loader=partial(_load, claims))
 
     def require_secret_key(self) -> None:
         try:
@@ -74,3 +83,10 @@ class Command(BaseCommand):
             raise CommandError("\n".join(errors))
         for message in messages:
             logger.log(message.level, "%s", " ".join(filter(None, [message.msg, message.hint])))
+
+
+def _load(claims: Path | None, application: str) -> Any:
+    """Run in each new worker, before it starts any thread."""
+    if claims:
+        cores.claim(claims)
+    return import_string(application)
