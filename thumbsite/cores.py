@@ -1,7 +1,7 @@
 """Giving each web worker a core of its own.
 
 A worker's threads take turns at the interpreter. On one core a turn is a plain switch; across
-cores it is an interrupt and a cold cache, which costs a like a quarter of its CPU time.
+cores it is an interrupt and a cold cache.
 """
 
 import fcntl
@@ -25,5 +25,7 @@ def claim(folder: Path) -> None:
         with suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             os.sched_setaffinity(0, {core})
+            # A thread that wakes gains nothing by preempting the one that has the interpreter.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
             return
         os.close(lock)

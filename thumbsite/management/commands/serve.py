@@ -21,6 +21,8 @@ from thumbsite.ports import port_number, require_free_port
 
 logger = logging.getLogger("thumbsite.serve")
 
+FEW_WORKERS = 8
+
 
 class Command(BaseCommand):
     help = "Run the production web server."
@@ -54,7 +56,8 @@ class Command(BaseCommand):
             http=HTTPModes.http1,
             websockets=False,
             workers=workers,
-            blocking_threads=4,
+            # Likes that wait together share an fsync, but each thread may hold a MySQL connection.
+            blocking_threads=8 if workers <= FEW_WORKERS else 4,
             blocking_threads_idle_timeout=600,  # Each thread holds open connections.
             backpressure=1024,  # Requests queued per worker. Idle connections do not count.
             respawn_failed_workers=True,
