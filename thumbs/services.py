@@ -30,7 +30,7 @@ def unlike(user: Any, item_type: str, item_id: object, *, gate: Gate | None = No
 def _set(user: Any, type_name: str, item_id: object, liked: bool, gate: Gate) -> Outcome:
     item_type = get_type(type_name)
     canonical = item_type.canonical(item_id)
-    if user.pk is None:
+    if (user_id := user.pk) is None:
         raise UserNotFound
     hidden = False
     if item_type.visible:
@@ -39,7 +39,7 @@ def _set(user: Any, type_name: str, item_id: object, liked: bool, gate: Gate) ->
         if hidden and liked:
             raise ItemNotFound
 
-    outcome, count = write([(f"{type_name}:{canonical}", str(user.pk), liked)], gate)
+    outcome, count = write([(f"{type_name}:{canonical}", str(user_id), liked)], gate)
     if hidden or outcome in _REFUSALS:
         NOT_FOUND.inc()
         raise _REFUSALS.get(outcome, ItemNotFound)

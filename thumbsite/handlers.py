@@ -10,19 +10,22 @@ from typing import Any
 
 from corsheaders.middleware import CorsMiddleware
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.core.handlers.wsgi import WSGIHandler
 from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
+from django.template.response import SimpleTemplateResponse
 from django.utils import translation
 from django.utils.translation import gettext as _
+from rest_framework import status
 
+from thumbs.api.deferred import DeferredRequest
 from thumbs.api.problems import problem, problem_for
 from thumbsite import api_urls
 
 logger = logging.getLogger(__name__)
 
 API = "/api/v1/"
-_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+_STATUS_LINES = {each.value: f"{each.value} {each.phrase}" for each in HTTPStatus}
 # Bodies are UTF-8, and Django fails on a malformed parameter before any view can answer.
 _NEEDLESS_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
 _API_HEADERS = (("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store"))
@@ -51,7 +54,7 @@ class Handler(WSGIHandler):
         if has_session and "HTTP_AUTHORIZATION" not in environ:
             return self._with_middleware(environ, start_response)
 
-        request = WSGIRequest(environ)
+        request = DeferredRequest(environ)
         if "HTTP_ORIGIN" in environ or "HTTP_ACCEPT_LANGUAGE" in environ:
             response = self._for_browsers(request)
             translation.deactivate()
@@ -59,7 +62,7 @@ class Handler(WSGIHandler):
             response = self._call_view(request)
         body = response.content
         headers = [*response.items(), *_API_HEADERS]
-        if response.status_code != HTTPStatus.NO_CONTENT:
+        if response.status_code != status.HTTP_204_NO_CONTENT:
             headers.append(("Content-Length", str(len(body))))
         start_response(_STATUS_LINES[response.status_code], headers)
         return [body]
@@ -78,7 +81,7 @@ class Handler(WSGIHandler):
             route, view, arguments = _resolve(request.path_info[len(API) :])
             request.META["thumbsite.route"] = route  # For the metrics.
             response = view(request, **arguments)
-            return response.render() if hasattr(response, "render") else response
+            return response.render() if isinstance(response, SimpleTemplateResponse) else response
         except Exception as error:
             if answer := problem_for(error):
                 return answer

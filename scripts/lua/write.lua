@@ -25,7 +25,9 @@ if k == 1 and call('GET', KEYS[1]) ~= '1' then
   return {'ticket'}
 end
 
--- A limit is a log of the times of admitted requests, oldest first.
+-- A limit is a log of the times of admitted requests, oldest first. It is neither saved nor
+-- replicated, so a flood of refused requests costs no disk.
+redis.set_repl(redis.REPL_NONE)
 for limit = 1, tonumber(ARGV[2]) do
   local log, requests, window = KEYS[k + 1], tonumber(ARGV[a + 1]), ARGV[a + 2]
   k, a = k + 1, a + 2
@@ -43,6 +45,7 @@ for limit = 1, tonumber(ARGV[2]) do
   end
   call('PEXPIRE', log, window)
 end
+redis.set_repl(redis.REPL_ALL)
 
 if k == #KEYS then
   return {'ok'}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from rest_framework import exceptions
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from rest_framework.views import AsView, GenericView
 
 _PARSERS = (JsonParser(),)
+_NEGOTIATOR = DefaultContentNegotiation()
 _RENDERER = JsonRenderer()
 
 
@@ -51,7 +53,9 @@ class ApiView(APIView):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         method = request.method or ""
         self.format_kwarg = None
-        self.request = api_request = Request(request, _PARSERS, self.get_authenticators())
+        self.request = api_request = Request(
+            request, _PARSERS, self.get_authenticators(), _NEGOTIATOR
+        )
         try:
             # What `.user` would do, less its costly laziness.
             api_request._authenticate()  # type: ignore[attr-defined]

@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 from rest_framework import parsers, renderers
 from rest_framework.exceptions import ParseError
 
+from thumbs.api.deferred import DeferredResponse
+
 
 def dumps(data: object) -> bytes:
     return orjson.dumps(data, default=str, option=orjson.OPT_UTC_Z | orjson.OPT_NON_STR_KEYS)
@@ -18,7 +20,7 @@ def json_response(
     data: object, status: int = 200, content_type: str = "application/json"
 ) -> HttpResponse:
     """Make a finished response, which costs a fraction of DRF's deferred one."""
-    return HttpResponse(dumps(data), content_type, status)
+    return DeferredResponse(dumps(data), content_type, status)
 
 
 class JsonRenderer(renderers.JSONRenderer):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from thumbs import stored
 from thumbs.live import cache
 from thumbs.live.connection import send_many
-from thumbs.live.keys import Shard, shard_of
+from thumbs.live.keys import Shard, by_shard
 from thumbs.live.node import Command
 from thumbs.metrics import ITEM_MISSES, PAIR_MISSES, USER_MISSES
 
@@ -43,7 +43,8 @@ def load(misses: Sequence[Miss]) -> list[Command]:
     for (shard, mark, _, users, _), pairs in zip(misses, lookups, strict=True):
         for user in users - likes.heavy:
             if user in likes.complete:
-                own = {i: ms for i, ms in likes.complete[user].items() if shard_of(i) is shard}
+                all_likes = likes.complete[user]
+                own = {item: all_likes[item] for item in by_shard(all_likes).get(shard, ())}
                 fills.append(cache.fill_user(shard, mark, user, cache.COMPLETE, own))
             else:
                 fills.append(cache.fill_user(shard, mark, user, cache.NO_USER, {}))
