@@ -119,7 +119,7 @@ local stamp = format('%d', math.max(now, (tonumber(last_stamp) or 0) + 1))
 local unlike_stamp, liked_at = '-' .. stamp, stamp:sub(1, -4)
 last_seal = tonumber(last_seal) or 1
 
-local reply, records, changes, pinned = {'ok'}, {}, 0, 0
+local reply, records, totals, changes, pinned = {'ok'}, {}, {}, 0, 0
 local latest = {} -- What earlier pairs of this call left: states, counts and dirty sets.
 for i = 1, size do
   local item, user = ARGV[a + 2 * i - 1], ARGV[a + 2 * i]
@@ -149,7 +149,7 @@ for i = 1, size do
         pinned = pinned + (weighing == '1' and call('ZCARD', likes) or 0)
       end
       call('ZADD', KEYS[k + 3 * i], state, user)
-      call('SET', count_keys[i], format('%d', count)) -- Which also takes its TTL away.
+      totals[2 * changes - 1], totals[2 * changes] = count_keys[i], format('%d', count)
       call('HINCRBY', net, item, like and '1' or '-1')
     end
   end
@@ -158,6 +158,7 @@ end
 
 if changes > 0 then
   call('ZADD', open, unpack(records))
+  call('MSET', unpack(totals)) -- Which also takes their TTLs away.
   if not open_since then
     call('HSET', meta, 'open_since', stamp)
   end

@@ -12,9 +12,10 @@ from thumbs.live.connection import Script, send, send_many
 from thumbs.live.keys import Shard, shards
 from thumbs.live.node import Command
 
-# Sizes at which a script holds Redis for 2 or 3 ms.
-READ_SIZE = QUEUE_SIZE = SCAN_SIZE = 1000
-RELEASE_SIZE = 250
+# Sizes at which a script holds Redis for about a millisecond, since likes wait behind it.
+QUEUE_SIZE = SCAN_SIZE = 1000
+READ_SIZE = 500
+RELEASE_SIZE = 125
 
 _seal = Script("seal")
 _read_slice = Script("read_slice")
