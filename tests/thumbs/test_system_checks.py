@@ -8,6 +8,7 @@ from tests.downtime import mysql_down, redis_at, redis_down
 from tests.likes import sync
 from thumbs.conf import conf
 from thumbs.live import server
+from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
 
 DJANGO_REDIS = "django_redis.cache.RedisCache"
@@ -89,11 +90,24 @@ def test_a_redis_database_shared_with_another_cache(settings, backend, own, othe
         ({"maxmemory-policy": "noeviction", "maxmemory": "100mb"}, ["I031", "W034"]),
         ({"maxmemory-policy": "noeviction"}, ["I031"]),
         ({"rename-command": 'INFO ""'}, ["E032", "I031"]),
+        ({"user": "default on nopass ~* +@all -info"}, ["E032", "I031"]),
     ],
 )
 def test_eviction_policies(tmp_path, options, messages):
     with Redis(tmp_path, options=options) as redis, redis_at(redis.url):
         assert found("thumbs_servers") == messages
+
+
+def test_a_cluster_that_is_down_only_warns(tmp_path):
+    with (
+        Redis(
+            tmp_path,
+            port=free_port(),
+            options={"cluster-enabled": "yes", "cluster-port": str(free_port())},
+        ) as redis,
+        redis_at(redis.url.replace("redis:", "redis+cluster:").removesuffix("/0")),
+    ):
+        assert found("thumbs_servers") == ["W030"]
 
 
 def test_a_redis_that_is_too_old(monkeypatch):

@@ -12,6 +12,7 @@ from thumbsite import cores
 from thumbsite.dev.app import MANAGE, Web
 from thumbsite.dev.process import Process, free_port
 from thumbsite.dev.servers import Redis
+from thumbsite.management.commands import serve
 
 
 @pytest.fixture
@@ -111,3 +112,7 @@ def test_each_worker_has_its_own_core_and_a_replacement_inherits_it(child_env, t
         dead.kill()
         dead.wait(30)
         wait_for(lambda: sorted(pinned()) == two)
+
+
+def test_a_worker_starts_where_it_cannot_claim_a_core(tmp_path):
+    assert serve._load(tmp_path / "removed", "os.getpid") is os.getpid

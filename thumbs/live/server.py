@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
-from redis import ResponseError
+from redis.exceptions import NoPermissionError, ResponseError
 
 from thumbs.errors import RedisUnavailable
 from thumbs.live.connection import send
@@ -68,6 +68,6 @@ def _ask(command: Command, shard: Shard) -> Any:
     except ResponseError:
         return None
     except RedisUnavailable as error:
-        if isinstance(error.__cause__, ResponseError):
+        if isinstance(error.__cause__, NoPermissionError):
             return None
         raise

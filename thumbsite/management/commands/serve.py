@@ -91,5 +91,8 @@ class Command(BaseCommand):
 def _load(claims: Path | None, application: str) -> Any:
     """Run in each new worker, before it starts any thread."""
     if claims:
-        cores.claim(claims)
+        try:
+            cores.claim(claims)
+        except OSError as error:  # A sandbox may forbid it.
+            logger.warning("This worker runs on any core: %s", error)
     return import_string(application)
