@@ -26,11 +26,7 @@ class Rivals:
             *(f"--bind=127.0.0.1:{self.stock.port}", "benchmarks.rivals.wsgi"),
         ]
         self.empty = self._server("empty", {**self.env, "NO_MIDDLEWARE": "1"})
-        self.empty.command = [
-            *(*PYTHON, "granian", "--interface=wsgi", "--http=1", "--workers=2"),
-            *("--blocking-threads=4", "--backpressure=1024", f"--port={self.empty.port}"),
-            "benchmarks.rivals.wsgi:application",
-        ]
+        self.empty.command = [*PYTHON, "benchmarks.rivals.empty", str(self.empty.port)]
 
     def _server(self, name: str, env: dict[str, str]) -> Web:
         return Web(self.stack.folder / name, port=free_port(), env=env)

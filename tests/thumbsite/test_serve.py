@@ -4,15 +4,12 @@ import socket
 from contextlib import ExitStack
 
 import httpx
-import psutil
 import pytest
 
 from tests.waiting import wait_for
-from thumbsite import cores
 from thumbsite.dev.app import MANAGE, Web
 from thumbsite.dev.process import Process, free_port
 from thumbsite.dev.servers import Redis
-from thumbsite.management.commands import serve
 
 
 @pytest.fixture
@@ -94,25 +91,3 @@ def test_comes_back_on_its_port_after_only_its_main_process_is_killed(child_env,
         assert web.running
         web.stop()
         assert not web.is_ready()
-
-
-@pytest.mark.skipif(len(cores.usable()) < 2, reason="There is no choice of cores.")
-def test_each_worker_has_its_own_core_and_a_replacement_inherits_it(child_env, tmp_path):
-    two = cores.usable()[:2]
-    web = Web(tmp_path, port=free_port(), workers=2, env=child_env)
-    web.command[:0] = ["taskset", "--cpu-list", ",".join(map(str, two))]
-
-    def pinned():
-        children = psutil.Process(web.pid).children()
-        return {c.cpu_affinity()[0]: c for c in children if len(c.cpu_affinity()) == 1}
-
-    with web:
-        wait_for(lambda: sorted(pinned()) == two)
-        dead = pinned()[two[0]]
-        dead.kill()
-        dead.wait(30)
-        wait_for(lambda: sorted(pinned()) == two)
-
-
-def test_a_worker_starts_where_it_cannot_claim_a_core(tmp_path):
-    assert serve._load(tmp_path / "removed", "os.getpid") is os.getpid

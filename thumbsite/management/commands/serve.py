@@ -1,8 +1,6 @@
 import logging
 import os
-from functools import partial
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -10,18 +8,11 @@ from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connections
-from django.utils.module_loading import import_string
-from granian import Granian
-from granian.constants import HTTPModes, Interfaces
-from granian.log import LogLevels
 
-from thumbsite import cores
-from thumbsite.metrics.sharing import shared_folder
+from thumbsite import cores, server
 from thumbsite.ports import port_number, require_free_port
 
 logger = logging.getLogger("thumbsite.serve")
-
-FEW_WORKERS = 8
 
 
 class Command(BaseCommand):
@@ -48,26 +39,7 @@ class Command(BaseCommand):
         self.check_servers()
         require_free_port(str(host), port)
         logger.info("Listening on %s port %d. Workers: %d.", host, port, workers)
-        server = Granian(
-            "thumbsite.wsgi.application",
-            address=str(host),
-            port=port,
-            interface=Interfaces.WSGI,
-            http=HTTPModes.http1,
-            websockets=False,
-            workers=workers,
-            # Likes that wait together share an fsync, but each thread may hold a MySQL connection.
-            blocking_threads=8 if workers <= FEW_WORKERS else 4,
-            blocking_threads_idle_timeout=600,  # Each thread holds open connections.
-            backpressure=1024,  # Requests queued per worker. Idle connections do not count.
-            respawn_failed_workers=True,
-            workers_kill_timeout=10,
-            log_level=LogLevels.error,
-        )
-        with shared_folder() as folder:
-            # With fewer workers than cores, every server on the machine would choose the same ones.
-            claims = folder if workers == len(cores.usable()) else None
-            server.serve(target_loader=partial(_load, claims))
+        server.serve("thumbsite.wsgi.application", host=str(host), port=port, workers=workers)
 
     def require_secret_key(self) -> None:
         try:
@@ -86,13 +58,3 @@ class Command(BaseCommand):
             raise CommandError("\n".join(errors))
         for message in messages:
             logger.log(message.level, "%s", " ".join(filter(None, [message.msg, message.hint])))
-
-
-def _load(claims: Path | None, application: str) -> Any:
-    """Run in each new worker, before it starts any thread."""
-    if claims:
-        try:
-            cores.claim(claims)
-        except OSError as error:  # A sandbox may forbid it.
-            logger.warning("This worker runs on any core: %s", error)
-    return import_string(application)
