@@ -9,7 +9,7 @@ from blogs.models import Blog, Comment
 from thumbs.admin.counting import CountsAhead
 
 
-class PostAdmin(CountsAhead, admin.ModelAdmin):
+class PostAdmin(CountsAhead):
     readonly_fields = ["thumb_count", "created_at", "updated_at"]
     list_filter = ["created_at"]
     ordering = ["-pk"]

@@ -8,8 +8,8 @@ from tests.downtime import mysql_down, redis_at, redis_down
 from tests.likes import sync
 from thumbs.conf import conf
 from thumbs.live import server
-from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
+from thumbsite.dev.topologies import free_ports
 
 DJANGO_REDIS = "django_redis.cache.RedisCache"
 BUILT_IN = "django.core.cache.backends.redis.RedisCache"
@@ -99,12 +99,10 @@ def test_eviction_policies(tmp_path, options, messages):
 
 
 def test_a_cluster_that_is_down_only_warns(tmp_path):
+    port, bus_port = free_ports(2)
+    options = {"cluster-enabled": "yes", "cluster-port": str(bus_port)}
     with (
-        Redis(
-            tmp_path,
-            port=free_port(),
-            options={"cluster-enabled": "yes", "cluster-port": str(free_port())},
-        ) as redis,
+        Redis(tmp_path, port=port, options=options) as redis,
         redis_at(redis.url.replace("redis:", "redis+cluster:").removesuffix("/0")),
     ):
         assert found("thumbs_servers") == ["W030"]

@@ -3,8 +3,9 @@
 from typing import Any
 
 from django.contrib.admin.views.main import PAGE_VAR
-from django.core.paginator import Paginator
 from django.http import HttpRequest
+
+from thumbs.admin.base import ModelAdmin
 
 PAGES_AHEAD = 10
 
@@ -14,9 +15,7 @@ class MoreThan(int):
         return f"{int(self)}+"
 
 
-class CountsAhead:
-    """A mixin for a ModelAdmin."""
-
+class CountsAhead(ModelAdmin):
     show_full_result_count = False
 
     def get_paginator(
@@ -25,6 +24,6 @@ class CountsAhead:
         page = request.GET.get(PAGE_VAR, "")[:9]
         most = ((int(page) if page.isdecimal() else 1) + PAGES_AHEAD) * per_page
         count = queryset.order_by().values("pk")[: most + 1].count()
-        paginator = Paginator(queryset, per_page, *args, **kwargs)
+        paginator = super().get_paginator(request, queryset, per_page, *args, **kwargs)
         paginator.count = MoreThan(most) if count > most else count
         return paginator

@@ -19,7 +19,7 @@ def dumps(data: object) -> bytes:
 def json_response(
     data: object, status: int = 200, content_type: str = "application/json"
 ) -> HttpResponse:
-    """Make a finished response, which costs a fraction of DRF's deferred one."""
+    """Make a response that needs no rendering, and so costs a fraction of DRF's."""
     return DeferredResponse(dumps(data), content_type, status)
 
 

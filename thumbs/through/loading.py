@@ -39,12 +39,12 @@ def load(misses: Sequence[Miss]) -> list[Command]:
     USER_MISSES.inc(len(cold_users))
     PAIR_MISSES.inc(sum(map(len, lookups)))
 
+    sharded = {user: by_shard(items) for user, items in likes.complete.items()}
     fills = []
     for (shard, mark, _, users, _), pairs in zip(misses, lookups, strict=True):
         for user in users - likes.heavy:
             if user in likes.complete:
-                all_likes = likes.complete[user]
-                own = {item: all_likes[item] for item in by_shard(all_likes).get(shard, ())}
+                own = {item: likes.complete[user][item] for item in sharded[user].get(shard, ())}
                 fills.append(cache.fill_user(shard, mark, user, cache.COMPLETE, own))
             else:
                 fills.append(cache.fill_user(shard, mark, user, cache.NO_USER, {}))

@@ -27,7 +27,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--workers",
             type=int,
-            default=len(cores.usable()) or os.cpu_count(),
+            default=len(cores.usable()) or os.cpu_count() or 1,
             help="default: one per core",
         )
 
