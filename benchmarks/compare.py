@@ -15,9 +15,9 @@ from benchmarks.rivals.stack import Rivals
 from benchmarks.scrape import redis_calls
 from benchmarks.stack import Stack
 from benchmarks.wrk import Run, wrk
-from thumbs.batches import batched
-from thumbs.live import slices
-from thumbs.live.keys import shards
+from thumbs.redis import slices
+from thumbs.redis.keys import shards
+from thumbs.values.batches import batched
 
 LIKE = "/api/v1/thumbs/blog/"
 BATCH_SIZE = 500

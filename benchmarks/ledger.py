@@ -3,8 +3,8 @@
 from django.db.models import Sum
 
 from blogs.models import Blog
-from thumbs import jobs
 from thumbs.models import Thumb, ThumbCount
+from thumbs.ops import jobs
 
 
 class Mismatch(Exception):

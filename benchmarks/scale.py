@@ -16,8 +16,8 @@ from benchmarks.figures import Figures
 from benchmarks.stack import Stack
 from benchmarks.throughput import Throughput, execute
 from blogs.models import Blog
-from thumbs import jobs
-from thumbs.live.keys import shard_of, shards
+from thumbs.ops import jobs
+from thumbs.redis.keys import shard_of, shards
 from thumbs.sync.cursors import locked
 from users import tokens
 from users.models import User

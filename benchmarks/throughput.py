@@ -12,11 +12,11 @@ from django.utils import timezone
 from benchmarks.figures import Figures
 from benchmarks.ledger import Ledger
 from benchmarks.stack import Stack
-from thumbs import jobs
-from thumbs.batches import batched
-from thumbs.live.keys import shards
 from thumbs.models import Thumb
+from thumbs.ops import jobs
+from thumbs.redis.keys import shards
 from thumbs.services import set_many
+from thumbs.values.batches import batched
 
 WEEK = 7 * 86_400
 

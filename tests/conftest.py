@@ -10,7 +10,7 @@ from django.test import TransactionTestCase
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
-from thumbs.through.local import local_counts
+from thumbs.cache.local import local_counts
 from thumbsite.handlers import Handler
 from users import tokens
 from users.models import User

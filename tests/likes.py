@@ -3,10 +3,10 @@
 from django.contrib.auth.models import AnonymousUser
 
 from thumbs import selectors
-from thumbs.live.keys import shards
+from thumbs.cache.local import local_counts
 from thumbs.models import Thumb, ThumbCount
+from thumbs.redis.keys import shards
 from thumbs.sync import runs
-from thumbs.through.local import local_counts
 
 
 def sync():

@@ -9,8 +9,8 @@ from django.db import connection
 from blogs.models import Blog
 from thumbs import registry
 from thumbs.errors import RedisUnavailable
-from thumbs.live.connection import transport
-from thumbs.live.keys import shard_of, shards
+from thumbs.redis.client.connection import transport
+from thumbs.redis.keys import shard_of, shards
 from thumbs.sync import runs
 
 

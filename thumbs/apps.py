@@ -9,11 +9,12 @@ class ThumbsConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from thumbs import checks, lifecycle, schedules  # noqa: F401
+        from thumbs import checks, receivers  # noqa: F401
         from thumbs.conf import conf
+        from thumbs.ops import schedules
         from thumbs.registry import register_external
 
-        lifecycle.connect()
+        receivers.connect()
         post_migrate.connect(schedules.install_after_migrate, sender=self)
         for name in conf().external_types:
             register_external(name, public=name in conf().public_types)

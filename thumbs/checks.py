@@ -15,12 +15,12 @@ from django.utils.module_loading import import_string
 from django_redis.cache import RedisCache
 
 from thumbs import events
+from thumbs.access.limits import parse_rate
 from thumbs.conf import conf
+from thumbs.db.outages import MYSQL_OUTAGES, describe
 from thumbs.errors import Unavailable, WrongShardCount
-from thumbs.limits import parse_rate
-from thumbs.live import server
-from thumbs.outages import MYSQL_OUTAGES, describe
-from thumbs.redis_urls import NO_BROKER
+from thumbs.redis import server
+from thumbs.redis.client.urls import NO_BROKER
 from thumbs.sync.cursors import check_shard_count
 
 MAX_SHARDS = 1024

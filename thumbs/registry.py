@@ -11,7 +11,7 @@ from django.dispatch import Signal
 
 from thumbs.errors import UnknownType
 from thumbs.fields import ThumbCountField
-from thumbs.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
+from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
 
 Visible = Callable[[Any, models.QuerySet[Any]], models.QuerySet[Any]]
 

@@ -9,21 +9,21 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from thumbs import stored
+from thumbs.access.gate import Gate
+from thumbs.cache.local import local_counts
+from thumbs.cache.reading import read
+from thumbs.db import stored
 from thumbs.errors import ItemNotFound, UserNotFound
-from thumbs.gate import Gate
-from thumbs.keyset import DEFAULT_LIMIT, Page
 from thumbs.lists import rankings
 from thumbs.lists.history import History
 from thumbs.lists.hottest import hottest
+from thumbs.lists.keyset import DEFAULT_LIMIT, Page
 from thumbs.lists.likers import Likers
 from thumbs.lists.query import as_id
 from thumbs.models import ThumbCount
 from thumbs.registry import all_types, get_type, type_of, types_of
-from thumbs.states import HotItem, Liked, Liker, Ranked, State
-from thumbs.through.local import local_counts
-from thumbs.through.reading import read
-from thumbs.times import day_of
+from thumbs.values.states import HotItem, Liked, Liker, Ranked, State
+from thumbs.values.times import day_of
 
 Rows = TypeVar("Rows", bound=models.QuerySet[Any])
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from thumbs.access.gate import Gate
+from thumbs.cache.writing import write
 from thumbs.errors import ItemNotFound, NotFound, UserNotFound
-from thumbs.gate import Gate
-from thumbs.live import state
-from thumbs.metrics import CHANGED, NOT_FOUND, REPEATED
+from thumbs.ops.metrics import CHANGED, NOT_FOUND, REPEATED
+from thumbs.redis import state
 from thumbs.registry import get_type
-from thumbs.states import Outcome
 from thumbs.sync import deletions
-from thumbs.through.writing import write
+from thumbs.values.states import Outcome
 
 Operation = tuple[str, str, object, bool]  # `str(user.pk)`, type, item id, liked.
 

@@ -10,12 +10,13 @@ from typing import Any
 from celery import shared_task
 from django.utils import timezone
 
-from thumbs import alerts, events, jobs, schedules
-from thumbs.live.keys import shards
-from thumbs.locks import sole
+from thumbs import events
+from thumbs.db.locks import sole
+from thumbs.db.outages import put_off
 from thumbs.models import EventBatch
-from thumbs.moderation import continue_removal  # noqa: F401 - A worker finds its tasks here.
-from thumbs.outages import put_off
+from thumbs.ops import alerts, jobs, schedules
+from thumbs.ops.moderation import continue_removal  # noqa: F401 - A worker finds its tasks here.
+from thumbs.redis.keys import shards
 from thumbs.sync import runs
 
 logger = logging.getLogger(__name__)

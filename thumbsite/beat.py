@@ -7,8 +7,9 @@ from typing import Any
 from django.db import DatabaseError, InterfaceError, connection
 from django_celery_beat.schedulers import DatabaseScheduler
 
-from thumbs import alerts, jobs, schedules, status, tasks
-from thumbs.outages import put_off
+from thumbs import tasks
+from thumbs.db.outages import put_off
+from thumbs.ops import alerts, jobs, schedules, status
 
 logger = logging.getLogger(__name__)
 

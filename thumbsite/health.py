@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from thumbs.status import pulse
+from thumbs.ops.status import pulse
 
 View = Callable[[HttpRequest], HttpResponse]
 

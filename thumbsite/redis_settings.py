@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from thumbs import redis_urls
+from thumbs.redis.client import urls
 
 CLUSTER_SHARDS = 12  # They spread evenly over 3, 4, 6 or 12 primaries.
 
@@ -19,12 +19,12 @@ class RedisSettings:
 
 
 def from_url(url: str) -> RedisSettings:
-    match parsed := redis_urls.parse(url, name="REDIS_URL"):
-        case redis_urls.ClusterUrl():
+    match parsed := urls.parse(url, name="REDIS_URL"):
+        case urls.ClusterUrl():
             return RedisSettings(
-                parsed.cache(), redis_urls.NO_BROKER, shards=CLUSTER_SHARDS, min_replicas=1
+                parsed.cache(), urls.NO_BROKER, shards=CLUSTER_SHARDS, min_replicas=1
             )
-        case redis_urls.SentinelUrl():
+        case urls.SentinelUrl():
             return RedisSettings(
                 parsed.cache(),
                 ";".join(f"sentinel://{parsed.login}{host}/{parsed.db}" for host in parsed.hosts),

@@ -3,8 +3,8 @@
 from django.conf import settings
 from django.http import HttpRequest
 
-from thumbs import limits
-from thumbs.gate import Gate
+from thumbs.access import limits
+from thumbs.access.gate import Gate
 
 
 def count_attempt(request: HttpRequest) -> None:

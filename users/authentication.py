@@ -10,7 +10,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
-from thumbs.tickets import Credential
+from thumbs.access.tickets import Credential
 from users import external, jwts, service_keys, tokens
 from users.errors import ServiceKeyRequired, UserDeactivated
 from users.models import User

@@ -7,7 +7,7 @@ from typing import Any
 from thumbs import selectors, services
 from thumbs.errors import ItemNotFound, NotFound, UserNotFound
 from thumbs.registry import get_type
-from thumbs.states import Outcome
+from thumbs.values.states import Outcome
 from users import external
 from users.errors import InvalidUserId, UserDeactivated
 

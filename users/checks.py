@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 
-from thumbs.limits import parse_rate
+from thumbs.access.limits import parse_rate
 
 MIN_SECRET_LENGTH = 32  # RFC 7518 wants an HS256 key of at least 256 bits.
 MIN_SECRET_VARIETY = 5

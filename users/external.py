@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterable
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 
-from thumbs import sql, tickets
+from thumbs.access import tickets
+from thumbs.db import sql
 from users.errors import InvalidUserId
 from users.models import EXTERNAL, User
 

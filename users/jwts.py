@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 
-from thumbs.tickets import Credential
+from thumbs.access.tickets import Credential
 from users import external
 
 PATTERN = r"[A-Za-z0-9_-]{1,1000}\.[A-Za-z0-9_-]{1,4000}\.[A-Za-z0-9_-]{0,1000}"

@@ -11,8 +11,8 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from thumbs import tickets
-from thumbs.batches import batched
+from thumbs.access import tickets
+from thumbs.values.batches import batched
 
 MAX_PASSWORD_LENGTH = 1024
 # Starts a host's user's username and ticket name. A local username cannot hold a colon.

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 
-from thumbs import tickets
+from thumbs.access import tickets
 from users.models import ServiceKey
 from users.tokens import digest
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 
-from thumbs.tickets import Ticket
+from thumbs.access.tickets import Ticket
 from users.models import Token, User
 
 PATTERN = r"(?P<user>[1-9][0-9]{0,17})\.[A-Za-z0-9_-]{43}"

@@ -12,7 +12,7 @@ from blogs.api.rows import Author
 from blogs.models import MAX_BLOG_LENGTH, MAX_COMMENT_LENGTH, MAX_TITLE_LENGTH
 from thumbs.api.mixins import ThumbsMixin
 from thumbs.api.serializers import PersonSerializer
-from thumbs.people import describe
+from thumbs.values.people import describe
 
 
 class PostSerializer(ThumbsMixin):

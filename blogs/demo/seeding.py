@@ -13,7 +13,7 @@ from tqdm import tqdm
 from blogs.demo import texts
 from blogs.models import Blog, Comment
 from thumbs import services
-from thumbs.batches import batched
+from thumbs.values.batches import batched
 from users.models import User
 
 BATCH = 1000

@@ -10,7 +10,7 @@ from django.db.models.functions import Left
 from blogs.models import Blog, Comment
 from thumbs import selectors
 from thumbs.registry import types_of
-from thumbs.states import State
+from thumbs.values.states import State
 
 EXCERPT_LENGTH = 240
 

@@ -10,8 +10,8 @@ from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.utils.cache import patch_cache_control
 
+from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import DatabaseUnavailable, ThumbsError
-from thumbs.outages import MYSQL_OUTAGES
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from blogs.models import MAX_TITLE_LENGTH, Blog
 from blogs.pages.cards import BLOGS, COMMENTS, cards, cards_for
 from blogs.pages.forms import CommentForm
 from thumbs import selectors as thumbs
-from thumbs.keyset import page_of
+from thumbs.lists.keyset import page_of
 from users.models import User
 from users.selectors import likes_received
 

@@ -15,9 +15,9 @@ from blogs.errors import NotTheAuthor
 from blogs.models import Blog, Comment
 from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
-from thumbs import limits
+from thumbs.access import limits
+from thumbs.access.gate import Gate
 from thumbs.errors import RateLimited
-from thumbs.gate import Gate
 
 
 @login_required

@@ -9,7 +9,7 @@ from blogs.models import MAX_BLOG_LENGTH, Blog, Comment
 from tests.likes import stored_likers, sync
 from thumbs import services
 from thumbs.conf import conf
-from thumbs.live.connection import transport
+from thumbs.redis.client.connection import transport
 from users import service_keys
 
 BIG = 9007199254740993

@@ -3,7 +3,7 @@ from django.template import Context, RequestContext, Template
 from django.urls import include, path
 from pytest_django.asserts import assertHTMLEqual
 
-from thumbs.states import State
+from thumbs.values.states import State
 
 urlpatterns = [path("shop/likes/", include(("thumbs.api.urls", "shop")))]
 

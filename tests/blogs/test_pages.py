@@ -6,7 +6,7 @@ from blogs.models import Blog, Comment
 from tests.likes import sync
 from thumbs import services
 from thumbs.errors import RedisUnavailable
-from thumbs.live.connection import transport
+from thumbs.redis.client.connection import transport
 
 MARKUP = "<script>alert(1)</script>"
 

@@ -7,7 +7,7 @@ import yaml
 
 from tests.deploy.files import DEPLOY, Listener, program
 from tests.waiting import wait_for
-from thumbs import jobs
+from thumbs.ops import jobs
 from thumbsite.dev.process import free_port
 from users import tokens
 

@@ -9,11 +9,11 @@ from unittest.mock import patch
 from django.apps import apps
 from django.db import connection
 
-from thumbs import stored
-from thumbs.live import slices
-from thumbs.live.connection import Script, send, transport
+from thumbs.cache import loading
+from thumbs.db import stored
+from thumbs.redis import slices
+from thumbs.redis.client.connection import Script, send, transport
 from thumbs.sync import loop, runs
-from thumbs.through import loading
 
 SCRIPTS = {
     Script(path.stem).sha: path.stem

@@ -7,8 +7,8 @@ import pytest
 from tests.faults.interrupts import Killed, before, die
 from tests.likes import assert_settled, stored_likers, sync
 from thumbs import selectors, services
-from thumbs.live import slices
-from thumbs.live.keys import shard_of
+from thumbs.redis import slices
+from thumbs.redis.keys import shard_of
 from thumbs.sync.loop import Loop
 
 

@@ -24,16 +24,16 @@ from blogs.models import Blog
 from tests.faults.interrupts import Killed, before, die, intercepted, name_of, shrink, snapshot
 from tests.likes import sync
 from thumbs import models, registry, services
+from thumbs.access.gate import Gate
+from thumbs.cache import writing
+from thumbs.cache.reading import read
 from thumbs.errors import NotFound, Rebuilding
-from thumbs.gate import Gate
-from thumbs.live import slices
-from thumbs.live.connection import send_many
-from thumbs.live.keys import shard_of, shards
+from thumbs.redis import slices
+from thumbs.redis.client.connection import send_many
+from thumbs.redis.keys import shard_of, shards
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
-from thumbs.through import writing
-from thumbs.through.reading import read
 from users.models import User
 
 EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", "0"))

@@ -18,9 +18,9 @@ from tests.faults.scene import each_point_of_a_sync, points
 from tests.likes import stored_count, sync
 from thumbs import selectors, services
 from thumbs.errors import Rebuilding, RedisUnavailable
-from thumbs.live import slices
-from thumbs.live.connection import send
 from thumbs.models import SyncCursor, Thumb, ThumbCount
+from thumbs.redis import slices
+from thumbs.redis.client.connection import send
 from thumbs.sync import runs
 from thumbs.sync.loop import Loop
 
@@ -238,7 +238,7 @@ def test_a_fill_that_read_mysql_before_a_rebuild_is_refused(scene, fill):
 
 
 def test_a_closed_shard_refuses_writes_and_reads_from_mysql(scene, monkeypatch):
-    monkeypatch.setattr("thumbs.through.writing._BRIEF_CLOSURE_MS", -1000)
+    monkeypatch.setattr("thumbs.cache.writing._BRIEF_CLOSURE_MS", -1000)
     scene.fill_a_slice()
     close(scene)
     with pytest.raises(Rebuilding):

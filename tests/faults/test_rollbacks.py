@@ -14,9 +14,9 @@ from tests.faults.scene import each_point_of_a_heal, each_point_of_a_sync
 from tests.likes import live_count, sync
 from thumbs import selectors, services
 from thumbs.errors import RedisUnavailable
-from thumbs.live import keys, slices
-from thumbs.live.connection import send
 from thumbs.models import Rebuild, SyncCursor
+from thumbs.redis import keys, slices
+from thumbs.redis.client.connection import send
 from thumbs.sync import runs
 from thumbs.sync.loop import Loop
 from users import tokens

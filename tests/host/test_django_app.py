@@ -72,7 +72,8 @@ def test_python_the_serializer_and_the_template(host, browser, ids):
 
     assert host.shell("""
         from recipes import examples
-        from thumbs import jobs, selectors, services
+        from thumbs.ops import jobs
+        from thumbs import selectors, services
         ann = Member.objects.get(email="ann@shop.example")
         stale = Recipe.objects.get(title="Pie")
         services.like(ann, "tip", Tip.objects.create(text="Pepper").pk)

@@ -12,7 +12,7 @@ from tests.likes import assert_settled, sync
 from tests.waiting import wait_for
 from thumbs import services
 from thumbs.errors import Unavailable
-from thumbs.live.keys import shard_of
+from thumbs.redis.keys import shard_of
 from thumbsite import redis_settings
 
 

@@ -10,10 +10,10 @@ from tests.scale_out.stores import persist, shard_of_blog, traffic, use
 from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
-from thumbs.live import slices
-from thumbs.live.connection import send, send_many
-from thumbs.live.keys import limit, shards
-from thumbs.live.node import Node
+from thumbs.redis import slices
+from thumbs.redis.client.connection import send, send_many
+from thumbs.redis.client.node import Node
+from thumbs.redis.keys import limit, shards
 from thumbs.sync import runs
 from thumbsite.dev.app import BEAT, WORKER, Web
 from thumbsite.dev.process import Process, free_port
@@ -202,7 +202,7 @@ def test_a_command_that_may_have_run_is_not_sent_again(cluster):
         return receive(self, flight)
 
     with (
-        patch("thumbs.live.cluster.Cluster._refresh"),
+        patch("thumbs.redis.client.cluster.Cluster._refresh"),
         patch.object(Node, "receive", lose_the_reply),
         pytest.raises(RedisUnavailable),
     ):

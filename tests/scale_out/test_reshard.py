@@ -12,9 +12,9 @@ from tests.likes import assert_settled, sync
 from tests.scale_out.stores import use
 from thumbs import selectors, services
 from thumbs.errors import Rebuilding, WrongShardCount
-from thumbs.live.keys import layout
-from thumbs.live.node import Node
 from thumbs.models import Deletion, Rebuild, SyncCursor, Thumb
+from thumbs.redis.client.node import Node
+from thumbs.redis.keys import layout
 from thumbs.sync import reshard as resharding
 from thumbsite.dev.servers import Redis
 
@@ -117,7 +117,7 @@ def test_old_processes_that_were_left_running_lose_nothing(settings, monkeypatch
                 assert services.like(bob, "blog", blog.pk).changed
         return switch(old_settings)
 
-    monkeypatch.setattr("thumbs.through.writing._BRIEF_CLOSURE_MS", 0)
+    monkeypatch.setattr("thumbs.cache.writing._BRIEF_CLOSURE_MS", 0)
     monkeypatch.setattr(resharding, "_switch", interfere)
     settings.THUMBS_SHARDS = 2
     reshard()

@@ -8,8 +8,8 @@ from tests.scale_out.stores import persist, syncs_by, traffic
 from tests.waiting import wait_for
 from thumbs import services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
-from thumbs.live.connection import Script, send, send_many
-from thumbs.live.keys import shards
+from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.keys import shards
 from thumbsite.dev.app import BEAT, WORKER
 from thumbsite.dev.process import Process
 from thumbsite.dev.topologies import ask

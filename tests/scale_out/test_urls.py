@@ -8,7 +8,7 @@ from kombu import Connection
 
 from tests.scale_out.stores import use
 from thumbs.checks import check_broker, check_cache
-from thumbs.live.connection import transport
+from thumbs.redis.client.connection import transport
 from thumbsite.dev.app import MANAGE
 from thumbsite.redis_settings import from_url
 

@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from tests.likes import assert_settled, sync
-from thumbs import limits, services
+from thumbs import services
+from thumbs.access import limits
 from thumbs.admin import browsing, chart
 from thumbs.admin import sync as sync_page
 from thumbs.admin.likes import ThumbAdmin

@@ -8,8 +8,8 @@ from django.db.models import F
 
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import assert_settled, sync
-from thumbs import alerts, jobs
 from thumbs.models import Alert, DeadLetter, SyncCursor, ThumbCount
+from thumbs.ops import alerts, jobs
 from thumbs.services import like
 
 

@@ -5,7 +5,7 @@ import pytest
 from blogs.models import Comment
 from tests.likes import stored_likers, sync
 from thumbs.errors import RedisUnavailable
-from thumbs.live.node import Node
+from thumbs.redis.client.node import Node
 from thumbs.services import like
 
 

@@ -8,9 +8,10 @@ from django.db import connection
 
 from blogs.models import Blog
 from tests.likes import assert_settled, live_count, sync
-from thumbs import selectors, stored
+from thumbs import selectors
+from thumbs.db import stored
 from thumbs.errors import ItemNotFound
-from thumbs.live.keys import shard_of, shards
+from thumbs.redis.keys import shard_of, shards
 from thumbs.services import like, set_many, unlike
 from users.models import User
 

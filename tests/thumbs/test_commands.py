@@ -9,8 +9,8 @@ from django.core.management import CommandError, call_command
 from tests.downtime import age_backlog, mysql_down, redis_at, redis_down
 from tests.likes import assert_settled, live_count, stored_count, sync
 from thumbs.models import Compensation, DeadLetter, Thumb, ThumbCount
+from thumbs.ops.status import status
 from thumbs.services import like
-from thumbs.status import status
 from thumbsite.dev.servers import Redis
 
 COMMANDS = ["sync_thumbs", "compensate_thumbs", "rebuild_thumbs", "thumb_status"]

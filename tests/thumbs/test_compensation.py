@@ -9,13 +9,13 @@ from django.db import connection
 
 from blogs.models import Blog
 from tests.likes import assert_settled, live_count, sync
-from thumbs.live.keys import shard_of
 from thumbs.models import DailyCount, Thumb, ThumbCount
+from thumbs.redis.keys import shard_of
 from thumbs.services import like, unlike
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
-from thumbs.times import to_ms
+from thumbs.values.times import to_ms
 
 
 def compensate(repair=True):

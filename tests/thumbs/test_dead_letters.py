@@ -5,9 +5,9 @@ from django.db import OperationalError, connection
 
 from tests.likes import assert_settled, sync
 from thumbs import selectors
-from thumbs.live import slices
-from thumbs.live.keys import shard_of
 from thumbs.models import DeadLetter
+from thumbs.redis import slices
+from thumbs.redis.keys import shard_of
 from thumbs.services import like
 from thumbs.sync import counts
 

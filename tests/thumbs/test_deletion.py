@@ -7,9 +7,9 @@ from blogs.models import Blog, Comment
 from tests.likes import assert_settled, live_count, sync
 from thumbs import registry, selectors
 from thumbs.errors import ItemNotFound, RedisUnavailable, UserNotFound
-from thumbs.live import cache
-from thumbs.live.keys import shard_of, shards
 from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
+from thumbs.redis import entries
+from thumbs.redis.keys import shard_of, shards
 from thumbs.services import delete_item, like
 from thumbs.sync import deletions, runs
 from users.models import User
@@ -72,7 +72,7 @@ def test_a_deletion_with_redis_down_is_finished_by_the_sync(alice, bob, blog, mo
     like(alice, "blog", blog_id)
     sync()
     with monkeypatch.context() as patch:
-        patch.setattr(cache, "bury", down)
+        patch.setattr(entries, "bury", down)
         blog.delete()
     like(bob, "blog", blog_id)  # Redis has not heard yet.
     sync()

@@ -4,7 +4,8 @@ import pytest
 
 from tests.likes import sync
 from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
-from thumbs import selectors, stored
+from thumbs import selectors
+from thumbs.db import stored
 from thumbs.services import delete_item, like, set_many, unlike
 
 

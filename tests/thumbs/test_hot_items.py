@@ -13,14 +13,15 @@ from prometheus_client import REGISTRY
 from tests.likes import sync
 from tests.lists import redis_down
 from tests.waiting import wait_for
-from thumbs import jobs, selectors
+from thumbs import selectors
+from thumbs.access.gate import Gate
+from thumbs.cache import local, reading
+from thumbs.cache.local import HOT, local_counts
 from thumbs.errors import ItemNotFound
-from thumbs.gate import Gate
-from thumbs.live import hot
+from thumbs.ops import jobs
+from thumbs.redis import hot
 from thumbs.services import like
-from thumbs.states import HotItem
-from thumbs.through import local, reading
-from thumbs.through.local import HOT, local_counts
+from thumbs.values.states import HotItem
 
 ANYONE = AnonymousUser()
 

@@ -81,7 +81,7 @@ def test_a_run_after_a_kill_finishes_the_job(tmp_path, child_env, blog):
     script = f"""
 import os, signal
 from django.core.management import call_command
-from thumbs.live import slices
+from thumbs.redis import slices
 from thumbs.models import Thumb
 release = slices.release
 def release_or_die(*args, **kwargs):

@@ -10,8 +10,8 @@ from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
 from thumbs import selectors
 from thumbs.errors import ItemNotFound
 from thumbs.lists.likers import Likers
-from thumbs.live import slices
-from thumbs.live.keys import shard_of
+from thumbs.redis import slices
+from thumbs.redis.keys import shard_of
 from thumbs.services import like, set_many, unlike
 from thumbs.sync.loop import Loop
 from users import service_keys

@@ -7,9 +7,9 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from tests.likes import live_count
-from thumbs import limits
+from thumbs.access import limits
+from thumbs.access.gate import Gate
 from thumbs.errors import RateLimited
-from thumbs.gate import Gate
 
 
 def test_one_user_runs_out_and_others_go_on(api, alice, bob, blog, settings):

@@ -7,10 +7,12 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from tests.likes import assert_settled, sync
-from thumbs import moderation, services, stored
+from thumbs import services
 from thumbs.admin import actions
-from thumbs.live.keys import shards
+from thumbs.db import stored
 from thumbs.models import DailyCount, Thumb
+from thumbs.ops import moderation
+from thumbs.redis.keys import shards
 from thumbs.sync import runs
 
 

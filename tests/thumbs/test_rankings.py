@@ -20,7 +20,7 @@ from thumbs.errors import RedisUnavailable
 from thumbs.lists import top
 from thumbs.models import DailyCount, ThumbCount
 from thumbs.services import delete_item, like, unlike
-from thumbs.times import to_ms
+from thumbs.values.times import to_ms
 
 DAY = date(2024, 3, 10)
 WEEK = [DAY - timedelta(n) for n in range(7)]
@@ -70,7 +70,7 @@ def test_redis_and_mysql_give_the_same_bounded_order(alice, bob, period):
     expected = [("Ab", 2), ("aB", 2), *((each, 1) for each in sorted(ids[:-2])[:98])]
     with redis_down():
         assert ranking(period=period, day=DAY) == expected
-    with patch("thumbs.live.rankings.fill", side_effect=RedisUnavailable):
+    with patch("thumbs.redis.rankings.fill", side_effect=RedisUnavailable):
         assert ranking(period=period, day=DAY) == expected
     for _ in range(2):
         assert ranking(period=period, day=DAY) == expected

@@ -9,8 +9,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
-from thumbs import jobs, schedules, tasks
+from thumbs import tasks
 from thumbs.models import Compensation, DeadLetter, SliceLog
+from thumbs.ops import jobs, schedules
 
 
 @pytest.fixture

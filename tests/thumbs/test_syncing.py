@@ -11,13 +11,13 @@ from blogs.models import Blog
 from tests.likes import assert_settled, live_count, stored_likers, sync
 from thumbs import selectors
 from thumbs.errors import RedisUnavailable
-from thumbs.live import slices
-from thumbs.live.keys import shard_of, shards
 from thumbs.models import DailyCount, SliceLog, SyncCursor, Thumb
+from thumbs.redis import slices
+from thumbs.redis.keys import shard_of, shards
 from thumbs.services import like, set_many, unlike
 from thumbs.sync import loop
 from thumbs.sync.loop import Loop
-from thumbs.times import to_ms
+from thumbs.values.times import to_ms
 
 
 def test_a_like_is_stored_with_the_time_of_the_like(alice, blog):

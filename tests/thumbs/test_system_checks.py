@@ -7,7 +7,7 @@ from django.db import connection
 from tests.downtime import mysql_down, redis_at, redis_down
 from tests.likes import sync
 from thumbs.conf import conf
-from thumbs.live import server
+from thumbs.redis import server
 from thumbsite.dev.servers import Redis
 from thumbsite.dev.topologies import free_ports
 

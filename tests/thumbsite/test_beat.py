@@ -6,8 +6,8 @@ from django.db import connection
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import assert_settled, stored_count
 from tests.waiting import wait_for
-from thumbs import alerts, jobs
 from thumbs.models import Thumb
+from thumbs.ops import alerts, jobs
 from thumbs.services import like
 from thumbsite.beat import Scheduler
 from thumbsite.celery import app

@@ -15,8 +15,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.likes import sync
 from tests.waiting import wait_for
-from thumbs import jobs, metrics
 from thumbs.models import DeadLetter, EventBatch, SliceLog, ThumbCount
+from thumbs.ops import jobs, metrics
 from thumbsite.dev.app import Web
 from thumbsite.dev.process import free_port
 from thumbsite.handlers import Handler

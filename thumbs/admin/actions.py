@@ -14,9 +14,10 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from thumbs import moderation, services
+from thumbs import services
 from thumbs.errors import NotFound, Unavailable
 from thumbs.models import Thumb
+from thumbs.ops import moderation
 
 PERMISSION = "thumbs.delete_thumb"
 MAX_USERS = 100

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from django.db import connection
 from django.utils import timezone
 
-from thumbs import keyset, sql
 from thumbs.admin import search
+from thumbs.db import sql
+from thumbs.lists import keyset
 from thumbs.models import DailyCount, Thumb
 from thumbs.registry import all_types
-from thumbs.times import EPOCH, day_of, from_stamp
+from thumbs.values.times import EPOCH, day_of, from_stamp
 
 SIFTED = 5_000  # The most rows of other types to read past.
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from thumbs.models import DailyCount
 from thumbs.registry import all_types
-from thumbs.times import day_of
+from thumbs.values.times import day_of
 
 DAYS = 30
 GRID_LINES = 4

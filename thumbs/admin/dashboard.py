@@ -15,17 +15,18 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from thumbs import limits, stored
+from thumbs.access import limits
 from thumbs.admin import actions, chart
 from thumbs.admin.base import PageAdmin, register_page
 from thumbs.admin.browsing import midnight
 from thumbs.admin.people import usernames
+from thumbs.db import stored
 from thumbs.errors import InvalidId, Unavailable
-from thumbs.ids import user_key
 from thumbs.models import DailyCount, ThumbCount
+from thumbs.ops.status import status
 from thumbs.registry import all_types
-from thumbs.status import status
-from thumbs.times import day_of
+from thumbs.values.ids import user_key
+from thumbs.values.times import day_of
 
 SHOWN = 10
 

@@ -17,11 +17,11 @@ from django.utils.translation import gettext_lazy as _
 from thumbs.admin import actions, browsing
 from thumbs.admin.base import ReadOnlyAdmin
 from thumbs.errors import Unavailable
-from thumbs.ids import TYPE_PATTERN
-from thumbs.keyset import InvalidCursor
-from thumbs.live import waiting
+from thumbs.lists.keyset import InvalidCursor
 from thumbs.models import Thumb
+from thumbs.redis import waiting
 from thumbs.registry import all_types
+from thumbs.values.ids import TYPE_PATTERN
 
 CURSOR = "after"
 

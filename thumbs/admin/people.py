@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.contrib.auth import get_user_model
 
-from thumbs.ids import user_key
+from thumbs.values.ids import user_key
 
 
 def usernames(ids: Iterable[str]) -> dict[str, str]:

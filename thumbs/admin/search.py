@@ -7,8 +7,8 @@ from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
 
 from thumbs.errors import InvalidId
-from thumbs.ids import user_key
 from thumbs.registry import all_types
+from thumbs.values.ids import user_key
 
 USER_PREFIX = "user="  # Then an id, which is taken for nothing else.
 

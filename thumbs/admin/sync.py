@@ -14,17 +14,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
 
-from thumbs import jobs
 from thumbs.admin.actions import REQUEST_SECONDS
 from thumbs.admin.base import PageAdmin, register_page
 from thumbs.admin.people import usernames
 from thumbs.errors import Unavailable
-from thumbs.live import waiting
-from thumbs.live.keys import shards
 from thumbs.models import SliceLog
-from thumbs.status import status
+from thumbs.ops import jobs
+from thumbs.ops.status import status
+from thumbs.redis import waiting
+from thumbs.redis.keys import shards
 from thumbs.sync.loop import Loop, Progress
-from thumbs.times import from_stamp
+from thumbs.values.times import from_stamp
 
 SHOWN = 20
 SYNC_PERMISSION = "thumbs.change_slicelog"

@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from thumbs import limits
+from thumbs.access import limits
+from thumbs.access.gate import Gate
+from thumbs.access.tickets import Ticket
 from thumbs.api.codec import JsonParser, JsonRenderer
 from thumbs.api.problems import problem_for
-from thumbs.gate import Gate
-from thumbs.tickets import Ticket
 
 if TYPE_CHECKING:
     from rest_framework.views import AsView, GenericView

@@ -16,10 +16,10 @@ from thumbs.api.codec import json_response
 from thumbs.api.pagination import KeysetPagination, cursor_of, envelope, limit_of
 from thumbs.api.serializers import LikedSerializer, LikerSerializer, RankingSerializer
 from thumbs.errors import UserNotFound
-from thumbs.ids import user_key
 from thumbs.lists import rankings
-from thumbs.people import describe
 from thumbs.registry import ItemType, get_type
+from thumbs.values.ids import user_key
+from thumbs.values.people import describe
 
 _TYPE = OpenApiParameter("type", description="Only the likes of this type.")
 

@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from thumbs import selectors
 from thumbs.registry import type_of
-from thumbs.states import State
+from thumbs.values.states import State
 
 
 class _FromState(serializers.Field):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from thumbs.keyset import DEFAULT_LIMIT, MAX_LIMIT, page_of
+from thumbs.lists.keyset import DEFAULT_LIMIT, MAX_LIMIT, page_of
 
 _LIMIT = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from thumbs.people import describe
+from thumbs.values.people import describe
 
 
 class PersonSerializer(serializers.Serializer[Any]):

@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from thumbs.db.locks import sole
 from thumbs.events import payloads
 from thumbs.events.destinations import Destination, Undelivered, configured
-from thumbs.locks import sole
 from thumbs.models import DeadLetter, EventBatch
 
 logger = logging.getLogger(__name__)

@@ -6,15 +6,15 @@ from uuid import uuid4
 from django.contrib.auth import get_user_model
 from django.utils import timezone
 
-from thumbs import stored
-from thumbs.batches import batched
+from thumbs.db import stored
 from thumbs.events import payloads
 from thumbs.events.destinations import configured
-from thumbs.live.slices import REFRESH, Record
 from thumbs.models import EventBatch
-from thumbs.people import describe
+from thumbs.redis.slices import REFRESH, Record
 from thumbs.signals import LIKED, UNLIKED, Event
-from thumbs.times import from_stamp
+from thumbs.values.batches import batched
+from thumbs.values.people import describe
+from thumbs.values.times import from_stamp
 
 BATCH_SIZE = 500
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from thumbs import stored
-from thumbs.ids import user_key
-from thumbs.keyset import from_cursor
+from thumbs.db import stored
+from thumbs.lists.keyset import from_cursor
 from thumbs.lists.merge import END_OF_TIME, Like, MergedList
 from thumbs.lists.rows import Range
-from thumbs.live import keys
+from thumbs.redis import keys
 from thumbs.registry import ItemType
-from thumbs.states import Liked
-from thumbs.times import from_ms
+from thumbs.values.ids import user_key
+from thumbs.values.states import Liked
+from thumbs.values.times import from_ms
 
 
 class History(MergedList[Liked]):

@@ -3,12 +3,12 @@
 from collections import Counter
 from contextlib import suppress
 
-from thumbs import stored
+from thumbs.cache.local import local_counts
+from thumbs.db import stored
 from thumbs.errors import RedisUnavailable
-from thumbs.live import hot
 from thumbs.models import SliceLog
-from thumbs.states import HotItem
-from thumbs.through.local import local_counts
+from thumbs.redis import hot
+from thumbs.values.states import HotItem
 
 
 def hottest(limit: int) -> list[HotItem]:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from thumbs.ids import UuidKey, user_key
-from thumbs.keyset import from_cursor
+from thumbs.lists.keyset import from_cursor
 from thumbs.lists.merge import END_OF_TIME, Like, MergedList
 from thumbs.lists.query import as_id
 from thumbs.lists.rows import Range
-from thumbs.live.keys import Shard, shard_of
-from thumbs.states import Liker
-from thumbs.times import from_ms
+from thumbs.redis.keys import Shard, shard_of
+from thumbs.values.ids import UuidKey, user_key
+from thumbs.values.states import Liker
+from thumbs.values.times import from_ms
 
 
 class Likers(MergedList[Liker]):

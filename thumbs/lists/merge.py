@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from thumbs.cache import TRIES
 from thumbs.errors import RedisUnavailable
-from thumbs.keyset import InvalidCursor, Page, to_cursor
-from thumbs.live import overlay
-from thumbs.live.keys import Shard
-from thumbs.through import TRIES
+from thumbs.lists.keyset import InvalidCursor, Page, to_cursor
+from thumbs.redis import overlay
+from thumbs.redis.keys import Shard
 
 T = TypeVar("T")
 

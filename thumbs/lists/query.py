@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import connection
 
-from thumbs.ids import PrimaryKey, UuidKey
+from thumbs.values.ids import PrimaryKey, UuidKey
 
 
 def select(statement: str, *params: object) -> list[Any]:

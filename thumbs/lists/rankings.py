@@ -7,12 +7,12 @@ from threading import Lock
 
 from django.utils.translation import gettext_lazy as _
 
-from thumbs import stored
+from thumbs.db import stored
 from thumbs.errors import RedisUnavailable, ThumbsError
 from thumbs.lists import top
-from thumbs.live import keys, rankings
+from thumbs.redis import keys, rankings
 from thumbs.registry import ItemType
-from thumbs.times import EPOCH
+from thumbs.values.times import EPOCH
 
 SIZE = 100
 SIZE_WITH_HOOK = 500  # So that a ranking is still full after the hook has hidden some of it.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from thumbs import sql
+from thumbs.db import sql
 from thumbs.lists.query import select
 from thumbs.models import Thumb
 

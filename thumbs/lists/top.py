@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from thumbs import sql
+from thumbs.db import sql
 from thumbs.lists.query import select
 from thumbs.models import DailyCount, ThumbCount
 

@@ -8,8 +8,8 @@ from django.db import ProgrammingError
 from MySQLdb.constants.ER import NO_SUCH_TABLE
 from tqdm import tqdm
 
+from thumbs.db.outages import OUTAGES, describe
 from thumbs.errors import ThumbsError
-from thumbs.outages import OUTAGES, describe
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 
-from thumbs import sql, stored
-from thumbs.ids import ID_PATTERN, TYPE_PATTERN
-from thumbs.live.slices import FIRST_STAMP, REFRESH, Record
+from thumbs.db import sql, stored
 from thumbs.models import DeadLetter, Thumb
+from thumbs.redis.slices import FIRST_STAMP, REFRESH, Record
 from thumbs.sync import counts
+from thumbs.values.ids import ID_PATTERN, TYPE_PATTERN
 
 logger = logging.getLogger(__name__)
 

@@ -10,16 +10,16 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from thumbs import sql, stored
-from thumbs.batches import batched
-from thumbs.live import slices
-from thumbs.live.keys import Shard, by_shard, shards
-from thumbs.live.slices import REFRESH
+from thumbs.db import sql, stored
 from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
+from thumbs.redis import slices
+from thumbs.redis.keys import Shard, by_shard, shards
+from thumbs.redis.slices import REFRESH
 from thumbs.registry import ItemType, all_types, stored_type
 from thumbs.sync import deletions, runs
 from thumbs.sync.cursors import locked
 from thumbs.sync.loop import Loop, Progress
+from thumbs.values.batches import batched
 
 logger = logging.getLogger(__name__)
 

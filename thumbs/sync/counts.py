@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from thumbs import sql, stored
+from thumbs.db import sql, stored
 from thumbs.models import DailyCount, Thumb, ThumbCount
-from thumbs.times import QUARTER_MS, day_of, from_ms
+from thumbs.values.times import QUARTER_MS, day_of, from_ms
 
 Delta = tuple[str, int, int]  # Item, time of the likes in ms, how many came (or went, if negative).
 

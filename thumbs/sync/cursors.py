@@ -7,8 +7,8 @@ from django.db import transaction
 
 from thumbs.conf import conf
 from thumbs.errors import WrongShardCount
-from thumbs.live.keys import Shard
 from thumbs.models import SyncCursor
+from thumbs.redis.keys import Shard
 
 
 def check_shard_count() -> None:

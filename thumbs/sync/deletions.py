@@ -5,16 +5,16 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from thumbs import sql, stored
 from thumbs.conf import conf
+from thumbs.db import sql, stored
 from thumbs.errors import Unavailable
-from thumbs.ids import user_key
-from thumbs.live import cache, slices
-from thumbs.live.keys import Shard, shard_of, shards
-from thumbs.live.slices import REFRESH
 from thumbs.models import Deletion, Thumb
+from thumbs.redis import entries, slices
+from thumbs.redis.keys import Shard, shard_of, shards
+from thumbs.redis.slices import REFRESH
 from thumbs.sync import counts
 from thumbs.sync.cursors import locked
+from thumbs.values.ids import user_key
 
 DELETIONS_PER_STEP = 1_000
 ROWS_PER_STEP = 20_000
@@ -65,7 +65,7 @@ def end_step(shard: Shard, deletion_ids: list[int]) -> None:
             return
         counts.recount(_items(batch))
         outbox.delete()
-    cache.welcome(stored.counts(_items(batch)))  # An external id is free for a new item.
+    entries.welcome(stored.counts(_items(batch)))  # An external id is free for a new item.
 
 
 def _items(batch: Sequence[Deletion]) -> set[str]:
@@ -77,7 +77,7 @@ def _users(batch: Sequence[Deletion]) -> set[str]:
 
 
 def _bury(shard: Shard, batch: Sequence[Deletion]) -> None:
-    cache.bury(shard, items=_items(batch), users=stored.absent_users(_users(batch)))
+    entries.bury(shard, items=_items(batch), users=stored.absent_users(_users(batch)))
 
 
 def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[stored.Pair]:

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from thumbs import stored
+from thumbs.db import stored
 from thumbs.events import outbox
-from thumbs.live import slices
-from thumbs.live.cache import NOT_LIKED
-from thumbs.live.keys import Shard
-from thumbs.live.slices import FIRST_STAMP, REFRESH, Record, StoredState, View
 from thumbs.models import Rebuild, SliceLog, SyncCursor
+from thumbs.redis import slices
+from thumbs.redis.entries import NOT_LIKED
+from thumbs.redis.keys import Shard
+from thumbs.redis.slices import FIRST_STAMP, REFRESH, Record, StoredState, View
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
-from thumbs.times import from_stamp
+from thumbs.values.times import from_stamp
 
 logger = logging.getLogger(__name__)
 

@@ -16,9 +16,9 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.conf import conf
 from thumbs.errors import ThumbsError
-from thumbs.live import retiring, slices
-from thumbs.live.keys import Shard, shards
 from thumbs.models import Deletion, SyncCursor
+from thumbs.redis import retiring, slices
+from thumbs.redis.keys import Shard, shards
 from thumbs.sync import deletions, runs
 from thumbs.sync.loop import Loop, Progress
 

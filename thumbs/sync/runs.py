@@ -7,10 +7,10 @@ from time import monotonic
 
 from django.utils import timezone
 
-from thumbs.live import slices
-from thumbs.live.keys import Shard
-from thumbs.live.slices import Record
 from thumbs.models import Deletion, Rebuild, SyncCursor
+from thumbs.redis import slices
+from thumbs.redis.keys import Shard
+from thumbs.redis.slices import Record
 from thumbs.sync import deletions
 from thumbs.sync.loop import Loop, Progress
 

@@ -14,7 +14,7 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 
 from thumbs.registry import get_type, type_of
-from thumbs.states import State
+from thumbs.values.states import State
 
 register = template.Library()
 

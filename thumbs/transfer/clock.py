@@ -7,8 +7,8 @@ from time import time
 
 from django.utils.dateparse import parse_datetime
 
-from thumbs.times import to_ms
 from thumbs.transfer.files import BadRow
+from thumbs.values.times import to_ms
 
 SKEW_SECONDS = 60  # The clock that stamped a like may be a little ahead of this one.
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from thumbs import stored
+from thumbs.db import stored
 from thumbs.models import Thumb
 from thumbs.transfer import external_users
 from thumbs.transfer.files import Row

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.contrib.auth import get_user_model
 
-from thumbs.people import directory
+from thumbs.values.people import directory
 
 PREFIX = "ext:"
 

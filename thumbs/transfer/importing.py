@@ -8,19 +8,20 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from thumbs import people, stored
-from thumbs.batches import batched
 from thumbs.conf import conf
+from thumbs.db import stored
 from thumbs.errors import ThumbsError, UnknownType
-from thumbs.ids import user_key
-from thumbs.live.keys import Shard, shard_of
-from thumbs.live.slices import Record
+from thumbs.redis.keys import Shard, shard_of
+from thumbs.redis.slices import Record
 from thumbs.registry import all_types, get_type
 from thumbs.sync import runs
 from thumbs.transfer import external_users, files
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.external_users import PREFIX
 from thumbs.transfer.files import BadRow, Row
+from thumbs.values import people
+from thumbs.values.batches import batched
+from thumbs.values.ids import user_key
 
 BATCH = 100_000
 LOOKUP = 10_000  # Ids in one query.

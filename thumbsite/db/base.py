@@ -7,7 +7,7 @@ from django.db.backends.mysql import base
 from MySQLdb import OperationalError
 from MySQLdb.constants.CR import CONN_HOST_ERROR, SERVER_LOST
 
-from thumbs.breaker import Breaker
+from thumbs.redis.client.breaker import Breaker
 
 IDLE = 0.5  # A connection that lay idle for longer may have been closed by the server.
 

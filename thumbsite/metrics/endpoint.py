@@ -9,7 +9,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.registry import Collector
 
-from thumbs import limits, metrics
+from thumbs.access import limits
+from thumbs.ops import metrics
 from thumbsite.metrics import stores, traffic
 from thumbsite.metrics.sharing import FOLDER_VARIABLE, Share
 

@@ -18,7 +18,7 @@ from threading import Lock, Thread
 
 import orjson
 
-from thumbs.metrics import Row, snapshot
+from thumbs.ops.metrics import Row, snapshot
 
 logger = logging.getLogger(__name__)
 

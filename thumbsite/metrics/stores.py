@@ -7,10 +7,10 @@ from django.db import ProgrammingError
 from django.db.models import Sum
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.models import SyncCursor
-from thumbs.outages import MYSQL_OUTAGES
-from thumbs.schedules import compensation_is_due
-from thumbs.status import Status, pulse, status
+from thumbs.ops.schedules import compensation_is_due
+from thumbs.ops.status import Status, pulse, status
 
 
 def collect() -> Iterator[Metric]:

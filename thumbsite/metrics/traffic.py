@@ -9,7 +9,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.conf import settings
 from django.urls import Resolver404, resolve
 
-from thumbs.metrics import Count, Counter, Histogram, Timings
+from thumbs.ops.metrics import Count, Counter, Histogram, Timings
 from thumbsite.handlers import API
 
 UNMATCHED = "unmatched"

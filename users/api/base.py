@@ -1,7 +1,7 @@
 from rest_framework.request import Request
 
+from thumbs.access.gate import Gate
 from thumbs.api.base import ApiView
-from thumbs.gate import Gate
 
 
 class UnlimitedView(ApiView):

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from thumbs import jobs
 from thumbs.management.reporting import plain_errors, progress
+from thumbs.ops import jobs
 
 
 class Command(BaseCommand):

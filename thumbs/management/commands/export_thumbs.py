@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from thumbs import jobs
+from thumbs.db.outages import OUTAGES, describe
 from thumbs.management.reporting import plain_errors
-from thumbs.outages import OUTAGES, describe
+from thumbs.ops import jobs
 from thumbs.transfer import exporting, files
 
 FORMATS = {"csv": (files.HEADER, files.csv_line), "jsonl": ("", files.json_line)}

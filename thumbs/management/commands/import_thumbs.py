@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from thumbs.db.outages import OUTAGES, describe
 from thumbs.management.reporting import plain_errors
-from thumbs.outages import OUTAGES, describe
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.files import BadFile
 from thumbs.transfer.importing import import_likes

@@ -3,9 +3,9 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from thumbs import redis_urls
 from thumbs.conf import conf
 from thumbs.management.reporting import plain_errors, progress
+from thumbs.redis.client import urls
 from thumbs.sync.reshard import reshard
 
 
@@ -21,7 +21,7 @@ class Command(BaseCommand):
     @plain_errors()
     def handle(self, *, from_url: str | None, verbosity: int, **options: Any) -> None:
         try:
-            old = None if from_url is None else redis_urls.parse(from_url, name="--from-url")
+            old = None if from_url is None else urls.parse(from_url, name="--from-url")
         except ImproperlyConfigured as error:
             raise CommandError(error) from error
         with progress("changes", verbosity) as advance:

@@ -2,8 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from thumbs import events, jobs
+from thumbs import events
 from thumbs.management.reporting import plain_errors, progress
+from thumbs.ops import jobs
 
 
 class Command(BaseCommand):

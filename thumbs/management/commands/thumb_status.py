@@ -7,10 +7,10 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.forms import model_to_dict
 from django.utils import timezone
 
-from thumbs import alerts
 from thumbs.management.reporting import plain_errors
 from thumbs.models import Rebuild
-from thumbs.status import Status, status
+from thumbs.ops import alerts
+from thumbs.ops.status import Status, status
 
 
 class Command(BaseCommand):

@@ -1,0 +1,138 @@
+"""What MySQL holds, read in bulk for cold caches and for the sync.
+
+An item is written `type:id`, and a pair is (item, user id).
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from thumbs.db import sql
+from thumbs.models import Deletion, Thumb, ThumbCount
+from thumbs.registry import ItemType, stored_type
+from thumbs.values.ids import PrimaryKey, user_key
+
+HEAVY = 2000  # A user with more likes than this is cached pair by pair.
+
+Pair = tuple[str, str]
+PairAndMore = tuple[str, str, *tuple[int, ...]]
+
+
+class Row(NamedTuple):
+    pk: int
+    liked_ms: int
+
+
+class UserLikes(NamedTuple):
+    complete: dict[str, dict[str, int]]  # user -> item -> time of the like in ms
+    heavy: set[str]
+
+
+def split(item: str) -> tuple[str, str]:
+    type_name, _, item_id = item.partition(":")
+    return type_name, item_id
+
+
+def by_type(items: Iterable[str]) -> dict[ItemType, list[str]]:
+    """Group items into the ids of each type."""
+    ids = defaultdict(list)
+    for type_name, item_id in map(split, items):
+        ids[type_name].append(item_id)
+    return {stored_type(type_name): item_ids for type_name, item_ids in ids.items()}
+
+
+def item_rows(item_type: ItemType, ids: Iterable[str]) -> tuple[str, Sequence[Sequence[object]]]:
+    """Give the FROM clause and the values for items, with `j.pk` to join their model's table."""
+    key = item_type.key
+    values = [(item_type.name, each, key.to_db(each) if key else None) for each in ids]
+    return sql.rows(**sql.ITEM, pk=key.sql_type if key else "INT"), values
+
+
+def counts(items: Collection[str]) -> dict[str, int]:
+    """Give the stored count of each of the items that exists."""
+    found = {}
+    for item_type, ids in by_type(items).items():
+        source, values = item_rows(item_type, ids)
+        present = f"STRAIGHT_JOIN {_keyed(item_type.key, 'j.pk')}" if item_type.key else ""
+        for n, count in sql.run(
+            f"""
+            SELECT j.n, COALESCE(c.count, 0) FROM {source} {present}
+            LEFT JOIN {sql.table(ThumbCount)} c ON {sql.same_item("c")}
+            LEFT JOIN {sql.table(Deletion)} d ON {sql.same_item("d")}
+            WHERE d.id IS NULL
+            """,
+            values,
+        ):
+            found[f"{item_type.name}:{ids[n - 1]}"] = count
+    return found
+
+
+def absent_users(users: Collection[str]) -> set[str]:
+    key, listed = user_key(), list(users)
+    missing = sql.run(
+        f"""
+        SELECT j.n FROM {sql.rows(pk=key.sql_type)} LEFT JOIN {_keyed(key, "j.pk")}
+        WHERE m.{sql.key_column(key.model)} IS NULL
+        """,
+        [(key.to_db(user),) for user in listed],
+    )
+    return {listed[n - 1] for (n,) in missing}
+
+
+def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
+    """Give pairs as rows of `sql.pair_columns()`, followed by whatever follows each."""
+    to_db, parts = user_key().to_db, cache(split)
+    return [(*parts(pair[0]), to_db(pair[1]), *pair[2:]) for pair in pairs]
+
+
+def rows(pairs: Sequence[PairAndMore]) -> dict[Pair, Row]:
+    """Give the row of each of the pairs that has one."""
+    found = sql.run(
+        f"""
+        SELECT j.n, t.id, {sql.as_ms("t.liked_at")} FROM {sql.rows(**sql.pair_columns())}
+        STRAIGHT_JOIN {sql.table(Thumb)} t FORCE INDEX (thumb_once)
+            ON {sql.same_item("t")} AND t.user_id = j.user_id
+        """,
+        pair_values(pairs),
+    )
+    return {pairs[n - 1][:2]: Row(pk, liked_ms) for n, pk, liked_ms in found}
+
+
+def likes_of(users: Collection[str]) -> UserLikes:
+    """Give all the likes of each user who is not heavy. Users who do not exist are left out."""
+    key, listed, likes = user_key(), list(users), UserLikes({}, set())
+    source, history = sql.rows(pk=key.sql_type), f"{sql.table(Thumb)} t FORCE INDEX (thumb_history)"
+    has_like = f"(SELECT 1 FROM {history} WHERE t.user_id = j.pk LIMIT 1 OFFSET %d)"
+    to_load = []
+    for n, has_any, is_heavy in sql.run(
+        f"""
+        SELECT j.n, {has_like % 0}, {has_like % HEAVY}
+        FROM {source} STRAIGHT_JOIN {_keyed(key, "j.pk")}
+        """,
+        [(key.to_db(user),) for user in listed],
+    ):
+        user = listed[n - 1]
+        if is_heavy:
+            likes.heavy.add(user)
+        else:
+            likes.complete[user] = {}
+            if has_any:
+                to_load.append(user)
+    for n, item, liked_ms in sql.run(
+        f"""
+        SELECT j.n, CONCAT(t.item_type, ':', t.item_id), {sql.as_ms("t.liked_at")}
+        FROM {source} STRAIGHT_JOIN {history} ON t.user_id = j.pk
+        """,
+        [(key.to_db(user),) for user in to_load],
+    ):
+        likes.complete[to_load[n - 1]][item] = liked_ms
+    for user in to_load:
+        if len(likes.complete[user]) > HEAVY:  # The sync stored more between the two queries.
+            del likes.complete[user]
+            likes.heavy.add(user)
+    return likes
+
+
+def _keyed(key: PrimaryKey, value: str) -> str:
+    return f"{sql.table(key.model)} m ON m.{sql.key_column(key.model)} = {value}"

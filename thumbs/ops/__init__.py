@@ -1,0 +1,1 @@
+"""Running the service: status, alerts, schedules, metrics and moderation."""

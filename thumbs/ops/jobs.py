@@ -1,0 +1,97 @@
+"""The work of an operator, shared by the tasks, the commands and the admin."""
+
+from datetime import timedelta
+from math import inf
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from thumbs.db.locks import sole
+from thumbs.errors import ThumbsError, Unavailable
+from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
+from thumbs.ops import alerts, schedules
+from thumbs.redis.keys import shards
+from thumbs.sync import runs
+from thumbs.sync.compensate import Compensator, Report
+from thumbs.sync.cursors import check_shard_count
+from thumbs.sync.loop import Progress
+
+SLICES_KEPT = timedelta(days=7)
+RUNS_KEPT = timedelta(days=365)
+PRUNED_AT_ONCE = 5_000
+_COMPENSATION = "compensation"
+
+
+class AlreadyRunning(ThumbsError):
+    code = "already_running"
+    status = 409
+    message = _("A compensation is already running.")
+
+
+def sync_all(*, budget: float = inf, progress: Progress | None = None) -> int:
+    """Store every change made so far, mail the alerts that are due, and give the changes' number.
+
+    Deletions get up to `budget` seconds in each shard. A shard whose server is down holds up no
+    other: its error is raised at the end.
+    """
+    sizes: list[int] = []
+
+    def count(size: int) -> None:
+        sizes.append(size)
+        if progress:
+            progress(size)
+
+    outage = None
+    for shard in shards():
+        try:
+            runs.sync(shard, budget=budget, progress=count)
+        except Unavailable as error:
+            outage = outage or error
+    alerts.check_all()
+    if outage:
+        raise outage
+    return sum(sizes)
+
+
+def compensate(*, dry_run: bool = False, progress: Progress | None = None) -> Report:
+    """Find drift and repair it. A dry run only reports."""
+    if dry_run:
+        return Compensator(repair=False, progress=progress).run()
+    with sole(_COMPENSATION) as alone:
+        if not alone:
+            raise AlreadyRunning
+        return _compensate(progress)
+
+
+def compensate_if_due() -> Report | None:
+    """Compensate, unless that is under way or was done since the last 02:00."""
+    with sole(_COMPENSATION) as alone:
+        return _compensate(None) if alone and schedules.compensation_is_due() else None
+
+
+def rebuild(*, progress: Progress | None = None) -> None:
+    """Store what is waiting, and have Redis load everything from MySQL again."""
+    check_shard_count()
+    for shard in shards():
+        runs.rebuild(shard, progress=progress)
+
+
+def _compensate(progress: Progress | None) -> Report:
+    run = Compensation.objects.create(started_at=timezone.now())
+    report = Compensator(repair=True, progress=progress).run()
+    run.checked, run.repaired, run.examples = report.checked, report.drifted, report.examples
+    run.finished_at = now = timezone.now()
+    run.save()
+    alerts.check_all()
+    _prune(SliceLog.objects.filter(sealed_at__lt=now - SLICES_KEPT))
+    _prune(Compensation.objects.filter(started_at__lt=now - RUNS_KEPT))
+    _prune(Rebuild.objects.filter(created_at__lt=now - RUNS_KEPT))
+    _prune(DeadLetter.objects.filter(created_at__lt=now - RUNS_KEPT))
+    return report
+
+
+def _prune(rows: QuerySet[Any]) -> None:
+    while keys := list(rows.values_list("pk", flat=True)[:PRUNED_AT_ONCE]):
+        rows.filter(pk__in=keys).delete()

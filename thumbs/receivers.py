@@ -1,0 +1,60 @@
+"""Following the creation and deletion of items and users, by whatever route the ORM takes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db import models, transaction
+from django.db.models.signals import post_delete, post_save
+
+from thumbs.errors import Unavailable
+from thumbs.redis import entries
+from thumbs.registry import ItemType, all_types, type_registered, types_of
+from thumbs.sync import deletions
+
+
+def connect() -> None:
+    for model in _with_proxies(get_user_model()):
+        post_delete.connect(_user_deleted, model)
+    type_registered.connect(_watch)
+    for item_type in all_types():
+        _watch(item_type=item_type)
+
+
+def _watch(*, item_type: ItemType, **_: Any) -> None:
+    if item_type.key:
+        for model in _with_proxies(item_type.key.model):
+            post_save.connect(_item_saved, model)
+            post_delete.connect(_item_deleted, model)
+
+
+def _with_proxies(model: type[models.Model]) -> Iterator[type[models.Model]]:
+    table = model._meta.concrete_model
+    family = [table] if table else []
+    while family:
+        yield (member := family.pop())
+        family += [child for child in member.__subclasses__() if child._meta.proxy]
+
+
+def _items(instance: models.Model) -> list[str]:
+    return [f"{each.name}:{each.canonical(instance.pk)}" for each in types_of(type(instance))]
+
+
+def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
+    def welcome() -> None:
+        with suppress(Unavailable):  # A cached "absent" soon expires anyway.
+            entries.welcome(items)
+
+    if created:
+        items = _items(instance)
+        transaction.on_commit(welcome)
+
+
+def _item_deleted(*, instance: models.Model, **_: Any) -> None:
+    for item in _items(instance):
+        deletions.item_deleted(item)
+
+
+def _user_deleted(*, instance: models.Model, **_: Any) -> None:
+    deletions.user_deleted(str(instance.pk))

@@ -1,0 +1,1 @@
+"""Reaching Redis: one server, a Sentinel set or a cluster."""

@@ -1,0 +1,159 @@
+"""A shard's slices: sealing, reading, releasing, and closing the shard around them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
+from secrets import token_hex
+from time import time_ns
+from typing import Literal, NamedTuple
+
+from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.client.node import Command
+from thumbs.redis.entries import ABSENT, ABSENT_TTL, clean_ttl
+from thumbs.redis.keys import Shard, shards
+
+# Sizes at which a script holds Redis for about a millisecond, since likes wait behind it.
+QUEUE_SIZE = SCAN_SIZE = 1000
+READ_SIZE = 500
+RELEASE_SIZE = 125
+
+_seal = Script("seal")
+_read_slice = Script("read_slice")
+_release = Script("release")
+_close = Script("close")
+_forget = Script("forget")
+_queue = Script("queue")
+_backlog = Script("backlog")
+_audit = Script("audit")
+
+# A record is (item, user id, score), and the score says what it asks for:
+#   a stamp            the user's final state is "liked", since then
+#   minus a stamp      the user's final state is "not liked"
+#   a time in ms       an imported like, to be stored unless the pair has a row
+#   REFRESH            remove the row if its user or item is gone; with no user, recount the item
+Record = tuple[str, str, int]
+REFRESH = 0
+FIRST_STAMP = 10**15  # September 2001 in microseconds, and the year 33658 in milliseconds.
+# A record to release: item, user, and the stored time in ms, NOT_LIKED, or None if the user's
+# cached likes need nothing.
+StoredState = tuple[str, str, int | None]
+
+
+class View(NamedTuple):
+    """What a shard looks like from the cursor, and so what the sync does next."""
+
+    phase: Literal["mismatch", "apply", "release", "reopen", "idle"]
+    mark: str
+    horizon: int
+    closed_by: str
+    floor: int
+    slice_id: str
+    sealed_at: int
+    size: int
+
+
+class Backlog(NamedTuple):
+    records: int
+    lag_seconds: float
+    mark: str
+    closed: bool
+
+
+def fresh_id() -> str:
+    return f"{time_ns() // 1000}-{token_hex(6)}"
+
+
+def compare_and_seal(shard: Shard, cursor_id: str, *, done: bool, horizon: int | None) -> View:
+    args = (cursor_id, int(done), token_hex(6), "" if horizon is None else horizon)
+    return View(*send(_seal(shard.slices, args)))
+
+
+def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | None:
+    """Give the records with ranks from start up to stop, or None if the slice has gone."""
+    records: list[Record] = []
+    for first in range(start, stop, READ_SIZE):
+        last = min(first + READ_SIZE, stop) - 1
+        page = send(_read_slice((shard.meta, shard.sealed), (slice_id, first, last)))
+        if page is None:
+            return None
+        records += parse(page)
+    return records
+
+
+def parse(members_and_scores: Sequence[str]) -> list[Record]:
+    records = []
+    for pair, score in zip(members_and_scores[::2], members_and_scores[1::2], strict=True):
+        item, _, user = pair.rpartition(":")
+        records.append((item, user, int(float(score))))
+    return records
+
+
+def release(
+    shard: Shard,
+    slice_id: str,
+    states: Sequence[StoredState],
+    counts: Mapping[str, int],
+    *,
+    largest_set: int,
+) -> None:
+    """Release records, given in item order."""
+
+    def command(part: Sequence[StoredState]) -> Command:
+        keys, likes = [*shard.slices], shard.likes
+        args: list[object] = [slice_id, clean_ttl(), ABSENT_TTL, largest_set]
+        for item, group in groupby(part, itemgetter(0)):
+            of_item = list(group)
+            keys += (shard.count + item, shard.recent + item)
+            args += (item, counts.get(item, ABSENT), len(of_item))
+            for _, user, liked_ms in of_item:
+                if liked_ms:
+                    keys.append(likes + user)
+                args += (user, liked_ms or "")
+        return _release(keys, args)
+
+    # One call per round trip, so that likes get their turn in between.
+    for start in range(0, len(states) or 1, RELEASE_SIZE):
+        if not send(command(states[start : start + RELEASE_SIZE])):
+            break
+
+
+def close(shard: Shard, closing_id: str, *, seen_mark: str, floor: int | None = None) -> bool:
+    args = (seen_mark, closing_id) if floor is None else (seen_mark, closing_id, floor)
+    return bool(send(_close((shard.meta,), args)))
+
+
+def scan(shard: Shard, prefix: str, cursor: str) -> tuple[str, list[str]]:
+    command = ("SCAN", cursor, "MATCH", f"{prefix}*", "COUNT", SCAN_SIZE)
+    following, found = send(command, near=shard.meta)
+    return following, found
+
+
+def forget_and_reopen(shard: Shard, closing_id: str) -> None:
+    keys = (shard.meta, shard.open, shard.sealed)
+    found: list[str] = []
+    cursor, last, token = "0", "", token_hex(6)
+    while send(_forget((*keys, *found), (closing_id, last, token))) and token:
+        cursor, found = scan(shard, shard.cached, cursor)
+        last, token = token, "" if cursor == "0" else token_hex(6)
+
+
+def queue(shard: Shard, records: Sequence[Record]) -> bool:
+    """Add refresh or import records to the open slice. False if the shard refused any."""
+    for start in range(0, len(records), QUEUE_SIZE):
+        part = records[start : start + QUEUE_SIZE]
+        members = chain.from_iterable([(score, f"{item}:{user}") for item, user, score in part])
+        if not send(_queue((shard.meta, shard.open), tuple(members))):
+            return False
+    return True
+
+
+def backlogs(of: Iterable[Shard] | None = None) -> list[Backlog]:
+    replies = send_many([_backlog((each.meta, each.open, each.sealed)) for each in of or shards()])
+    return [Backlog(size, age / 1e6, mark, bool(closed)) for size, age, mark, closed in replies]
+
+
+def implied_counts(shard: Shard, cursor_id: str, items: Sequence[str]) -> list[int | None] | None:
+    """Give the stored count that each item's live count implies, or None if now is no time to."""
+    keys = (shard.meta, shard.net, *(shard.count + item for item in items))
+    counts: list[int | None] | None = send(_audit(keys, (cursor_id, *items)))
+    return counts
