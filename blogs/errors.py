@@ -6,4 +6,4 @@ from thumbs.errors import ThumbsError
 class NotTheAuthor(ThumbsError):
     code = "permission_denied"
     status = 403
-    message = _("Only the author or staff may change this.")
+    message = _("Only the author, or staff with the permission, may do this.")

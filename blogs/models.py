@@ -1,6 +1,6 @@
 """Blogs and their comments."""
 
-from typing import Any
+from typing import Any, Literal
 
 from django.conf import settings
 from django.db import models
@@ -8,11 +8,14 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from thumbs.access.staff import staff_may
 from thumbs.fields import ThumbCountField
 
 MAX_TITLE_LENGTH = 200
 MAX_BLOG_LENGTH = 50_000  # Even in percent-encoded emoji, this fits in a request body.
 MAX_COMMENT_LENGTH = 5_000
+
+Action = Literal["change", "delete"]
 
 
 class Post(models.Model):
@@ -26,8 +29,9 @@ class Post(models.Model):
     class Meta:
         abstract = True
 
-    def editable_by(self, user: Any) -> bool:
-        return bool(user.pk == self.author_id or user.is_staff)
+    def allows(self, user: Any, action: Action) -> bool:
+        permission = f"blogs.{action}_{self._meta.model_name}"
+        return user.pk == self.author_id or staff_may(user, permission)
 
 
 class Blog(Post):

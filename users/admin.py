@@ -1,12 +1,14 @@
-"""The admin's pages for users and service keys, and the limit on its login."""
+"""The admin's pages for users, groups and service keys, and the limit on its login."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.admin.actions import delete_selected
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -15,12 +17,13 @@ from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from thumbs.admin.actions import remove_all_likes
+from thumbs.admin.actions import RemovesLikes, remove_all_likes
 from thumbs.admin.counting import CountsAhead
 from thumbs.errors import Unavailable
 from users import external, service_keys
 from users.forms import AdminSignInForm, answers_429
 from users.models import ServiceKey, User
+from users.rights import WithinOwnRights, beyond
 
 admin.site.login_form = AdminSignInForm
 admin.site.login = answers_429(admin.site.login)  # type: ignore[method-assign]
@@ -49,8 +52,16 @@ class RevokingAdmin(admin.ModelAdmin):
         return guarded
 
 
+admin.site.unregister(Group)
+
+
+@admin.register(Group)
+class GroupAdmin(WithinOwnRights, auth_admin.GroupAdmin):
+    pass
+
+
 @admin.register(User)
-class UserAdmin(CountsAhead, RevokingAdmin, auth_admin.UserAdmin):
+class UserAdmin(CountsAhead, RemovesLikes, RevokingAdmin, WithinOwnRights, auth_admin.UserAdmin):
     list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
     list_filter = ["is_active", "is_staff"]
     sortable_by = []  # Any other order would sort the whole table.
@@ -83,7 +94,8 @@ class UserAdmin(CountsAhead, RevokingAdmin, auth_admin.UserAdmin):
         return super().get_fieldsets(request, obj)
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        return ["external_id", "last_login", "date_joined"]
+        fixed, staff = ["external_id", "last_login", "date_joined"], cast(User, request.user)
+        return fixed if staff.is_superuser else [*fixed, "is_superuser"]
 
     @admin.action(description=_("Deactivate selected users"), permissions=["change"])
     def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
@@ -104,6 +116,8 @@ class UserAdmin(CountsAhead, RevokingAdmin, auth_admin.UserAdmin):
     @transaction.atomic
     def _set_active(self, request: HttpRequest, queryset: QuerySet[User], *, active: bool) -> int:
         users = queryset.exclude(is_active=active)
+        if beyond(request.user, users).exists():
+            raise PermissionDenied
         for user in users:
             self.log_change(request, user, [{"changed": {"fields": ["Active"]}}])
         return users.update(is_active=active)

@@ -1,4 +1,4 @@
-"""Blogs and comments. Anyone reads, a user writes, and only the author or staff change."""
+"""Blogs and comments. Anyone reads, and any account writes."""
 
 from typing import Any
 
@@ -11,7 +11,6 @@ from rest_framework.response import Response
 from blogs import selectors, services
 from blogs.api.rows import BLOG_ROWS, COMMENT_ROWS
 from blogs.api.serializers import BlogSerializer, CommentSerializer
-from blogs.errors import NotTheAuthor
 from blogs.models import MAX_TITLE_LENGTH, Blog, Comment
 from thumbs.api.base import ApiView
 from thumbs.api.pagination import KeysetPagination, query_value
@@ -110,22 +109,15 @@ class OnePostView(PostView):
         return self.show(self.path_id)
 
     def patch(self, request: Request, id: str) -> Response:
-        """Change its text. Only the author or staff may."""
-        services.edit(self.own_post(), **self.text(partial=True))
+        """Change its text. Only the author, or staff with the permission, may."""
+        post = selectors.post_to("change", self.model, self.path_id, user=request.user)
+        services.edit(post, **self.text(partial=True))
         return self.show(self.path_id)
 
     def delete(self, request: Request, id: str) -> Response:
-        """Delete it, with its likes and any comments. Only the author or staff may."""
-        services.delete(self.own_post())
+        """Delete it, with its likes and comments. Only the author, or permitted staff, may."""
+        services.delete(selectors.post_to("delete", self.model, self.path_id, user=request.user))
         return Response(status=status.HTTP_204_NO_CONTENT)
-
-    def own_post(self) -> Blog | Comment:
-        post = self.model.objects.filter(pk=self.path_id).only("author").first()
-        if post is None:
-            raise ItemNotFound
-        if not post.editable_by(self.request.user):
-            raise NotTheAuthor
-        return post
 
 
 class BlogView(OnePostView):

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
-from django.utils.cache import patch_cache_control
+from django.utils.cache import add_never_cache_headers
+from django.views.defaults import page_not_found
 
 from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import DatabaseUnavailable, ThumbsError
@@ -17,7 +18,10 @@ logger = logging.getLogger(__name__)
 
 
 def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
-    """Make a view answer a ThumbsError or a MySQL outage with a page that says what happened."""
+    """Make a view answer a ThumbsError or a MySQL outage with a page that says what happened.
+
+    No cache may keep any answer: even a visitor's page holds their CSRF token.
+    """
 
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
@@ -25,12 +29,14 @@ def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
             response: HttpResponse = view(request, **kwargs)
             if isinstance(response, TemplateResponse):
                 response.render()  # Templates read the session, so they can meet the outage too.
+        except Http404 as error:  # What is found depends on who asks.
+            response = page_not_found(request, error)
         except ThumbsError as error:
             response = _error_page(error)
         except MYSQL_OUTAGES as error:
             logger.warning("MySQL failed a page: %s", error)
             response = _error_page(DatabaseUnavailable())
-        patch_cache_control(response, private=True)
+        add_never_cache_headers(response)
         return response
 
     return guarded

@@ -23,5 +23,5 @@ urlpatterns = [
     path("sign-in", page(accounts.sign_in), name="sign-in"),
     path("sign-up", page(accounts.sign_up), name="sign-up"),
     path("sign-out", page(accounts.sign_out), name="sign-out"),
-    path("language", set_language, name="language"),
+    path("language", page(set_language), name="language"),
 ]

@@ -10,8 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from blogs import services
-from blogs.errors import NotTheAuthor
+from blogs import selectors, services
 from blogs.models import Blog, Comment
 from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
@@ -45,7 +44,7 @@ def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResp
         services.edit(post, **text)
         return post
 
-    post = _own_post(request, model, pk)
+    post = selectors.post_to("change", model, pk, user=request.user)
     form = (BlogForm if model is Blog else CommentForm)(_posted(request), instance=post)
     heading = _("Edit the blog") if model is Blog else _("Edit the comment")
     back = post.get_absolute_url()
@@ -54,7 +53,7 @@ def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResp
 
 @login_required
 def delete(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
-    post = _own_post(request, model, pk)
+    post = selectors.post_to("delete", model, pk, user=request.user)
     if request.method != "POST":
         return render(request, "pages/delete.html", {"post": post, "is_blog": model is Blog})
     _count_write(request)
@@ -63,13 +62,6 @@ def delete(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpRe
     if isinstance(post, Comment):
         return redirect("pages:blog", post.blog_id)
     return redirect("pages:home")
-
-
-def _own_post(request: HttpRequest, model: type[Blog | Comment], pk: int) -> Blog | Comment:
-    post: Blog | Comment = get_object_or_404(model, pk=pk)  # type: ignore[assignment]
-    if not post.editable_by(request.user):
-        raise NotTheAuthor
-    return post
 
 
 def _posted(request: HttpRequest) -> Any:

@@ -1,12 +1,10 @@
 """Small pieces that the site's templates share."""
 
-from typing import Any
-
 from django import template
 from django.conf import settings
 from django.utils.html import format_html
 
-from blogs.models import Post
+from blogs.models import Action, Post
 from users.models import User
 
 register = template.Library()
@@ -19,9 +17,9 @@ def avatar(user: User) -> str:
     return format_html(markup, hue, user.username[:1].upper())
 
 
-@register.filter
-def editable_by(post: Post, user: Any) -> bool:
-    return post.editable_by(user)
+@register.simple_tag(takes_context=True)
+def allowed(context: template.Context, action: Action, post: Post) -> bool:
+    return post.allows(context["user"], action)
 
 
 @register.simple_tag

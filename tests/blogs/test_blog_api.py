@@ -110,7 +110,7 @@ def test_paging_in_each_order(api, alice, bob, make_blog, ordering, expected):
 def test_only_the_author_or_staff_may_change(api, alice, bob, make_user, make_blog, kind):
     blog = make_blog(author=alice, pk=1)
     Comment.objects.create(pk=1, blog=blog, author=alice, content="Hi")
-    path, staff = f"/{kind}/1", make_user(is_staff=True)
+    path, staff = f"/{kind}/1", make_user(is_staff=True, is_superuser=True)
     for user, status in [(None, 401), (bob, 403)]:
         assert api(user).patch(path, json={"content": "Mine"}).status_code == status
         assert api(user).delete(path).status_code == status

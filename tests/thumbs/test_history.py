@@ -1,6 +1,7 @@
 """What a user likes: stored rows and unsynced changes as one list."""
 
 import pytest
+from django.contrib.auth.models import Permission
 
 from tests.likes import sync
 from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
@@ -87,10 +88,11 @@ def test_a_heavy_user_pages_at_a_flat_cost(alice):
     assert read.count < 150
 
 
-def test_only_the_user_and_staff_may_read_it(api, alice, bob, make_user, blog):
+def test_only_the_user_and_permitted_staff_may_read_it(api, alice, bob, make_user, blog):
     like(alice, "bookmark", blog.pk)
     staff, url = make_user(is_staff=True), f"/users/{alice.pk}/thumbs"
-    assert [api(who).get(url).status_code for who in (None, bob)] == [401, 403]
+    assert [api(who).get(url).status_code for who in (None, bob, staff)] == [401, 403, 403]
+    staff.user_permissions.add(Permission.objects.get(codename="view_thumb"))
     assert api().get("/users/me/thumbs").status_code == 401
     for who in (alice, staff):
         assert [each["type"] for each in api(who).get(url).json()["results"]] == ["bookmark"]

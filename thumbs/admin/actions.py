@@ -24,8 +24,15 @@ MAX_USERS = 100
 REQUEST_SECONDS = 2
 
 
+class RemovesLikes:
+    """For an admin that offers `remove_all_likes`."""
+
+    def has_remove_likes_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(PERMISSION)
+
+
 @admin.action(
-    description=gettext_lazy("Remove all likes of selected users"), permissions=["change"]
+    description=gettext_lazy("Remove all likes of selected users"), permissions=["remove_likes"]
 )
 def remove_all_likes(
     modeladmin: "admin.ModelAdmin[Any]", request: HttpRequest, queryset: QuerySet[Any]

@@ -43,6 +43,7 @@ class SyncPage(PageAdmin):
         names = usernames(user for _item, user, _score in records)
         return {
             "status": found,
+            "may_see_likes": request.user.has_perm("thumbs.view_thumb"),
             "may_sync": request.user.has_perm(SYNC_PERMISSION),
             "changes": [
                 {

@@ -11,6 +11,7 @@ from rest_framework.permissions import AllowAny, IsAuthenticated
 from rest_framework.request import Request
 
 from thumbs import selectors
+from thumbs.access.staff import staff_may
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
 from thumbs.api.pagination import KeysetPagination, cursor_of, envelope, limit_of
@@ -71,12 +72,12 @@ class HistoryView(ApiView):
 
     @extend_schema(operation_id="history", parameters=[_TYPE], responses=LikedSerializer(many=True))
     def get(self, request: Request, id: str) -> HttpResponse:
-        """List what a user likes, newest first. Only that user and staff may."""
+        """List what a user likes, newest first. Only they, and staff with `view_thumb`, may."""
         user_id = user_key().canonical(id)
         if user_id == str(request.user.pk):
             return _history(request, request.user)
-        if not getattr(request.user, "is_staff", False):
-            raise exceptions.PermissionDenied(_("Only that user and staff may see these likes."))
+        if not staff_may(request.user, "thumbs.view_thumb"):
+            raise exceptions.PermissionDenied(_("You may not see this user's likes."))
         user = get_user_model()._default_manager.filter(pk=user_id).first()
         if user is None:
             raise UserNotFound
