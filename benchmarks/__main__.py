@@ -1,58 +1,88 @@
 """Run a benchmark on private servers, and print its figures: `python -m benchmarks`."""
 
 import argparse
+import os
 import shutil
 import signal
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
+import django
+
+from benchmarks import compare, soak
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
-from benchmarks.stack import Stack
-
-# Methods of compare.Comparison, in the order of a round.
-CHARTED = ["stock", "single", "vote", "always", "empty"]
-WORKS = [*CHARTED, "hot", "skewed", "first", "paced", "states", "lists", "hot_reads", "batch"]
+from benchmarks.rivals import on_node
+from benchmarks.stack import ClusterStack, Stack
+from benchmarks.timer import Timer
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "suite", nargs="?", choices=["compare", "scale", "store", "soak"], default="compare"
-    )
-    parser.add_argument("--users", type=int, default=20_000)
-    parser.add_argument("--blogs", type=int, default=10_000)
-    parser.add_argument("--rounds", type=int, default=3, help="compare: alternating rounds")
-    parser.add_argument("--seconds", type=float, help="of each run; default: 20, and 600 for soak")
-    parser.add_argument("--only", nargs="+", choices=WORKS, default=WORKS, help="compare: a part")
-    parser.add_argument(
-        "--rows", type=int, default=2_000_000, help="scale: the large table's; store uses a fifth"
-    )
-    parser.add_argument("--json", type=Path, help="write every sample to this file")
-    parser.add_argument("--chart", type=Path, help="compare: write an SVG chart to this file")
+    add = parser.add_argument
+    add("suite", nargs="?", choices=["compare", "scale", "store", "soak"], default="compare")
+    add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
+    add("--blogs", type=int, default=10_000, help="default: %(default)s")
+    add("--members", type=int, default=1_000_000, help="a host's users, in the mix and the soak")
+    add("--seconds", type=float, help="of each run; default: 3, and 600 for soak")
+    add("--rows", type=int, default=2_000_000, help="scale: the large table's; store uses a fifth")
+    add("--json", type=Path, help="write every sample to this file")
+    add = parser.add_argument_group("compare").add_argument
+    works = compare.WORKS
+    add("--only", nargs="+", choices=works, default=works, metavar="NAME", help=" ".join(works))
+    add("--rounds", type=int, default=3, help="default: %(default)s")
+    add("--sync-seconds", type=float, default=10, help="of token_sync and mix; default: one beat")
+    add("--cluster", action="store_true", help=f"also on 3 primaries: {' '.join(compare.TABLE)}")
+    add("--chart", type=Path, help="write an SVG chart to this file")
     options = parser.parse_args()
-    if options.chart and (options.suite != "compare" or not set(CHARTED) <= set(options.only)):
-        parser.error(f"--chart needs the suite compare, with {' '.join(CHARTED)}")
+    if options.suite != "compare" and (options.chart or options.cluster):
+        parser.error("--chart and --cluster need the suite compare")
+    if "half_rate" in options.only and "token" not in options.only:
+        parser.error("half_rate needs token, whose rate it halves")
     return options
 
 
-def measure(options: argparse.Namespace, figures: Figures) -> None:
-    with tempfile.TemporaryDirectory(prefix="thumbsite-bench-") as folder:
-        stack = Stack(Path(folder), users=options.users, blogs=options.blogs)
-        with stack.running():
-            # They need Django to be set up.
-            from benchmarks import compare, scale, soak, throughput
+def runnable(works: set[str]) -> set[str]:
+    if works.isdisjoint(compare.NODE):
+        return works
+    if on_node.has_node():
+        on_node.install()
+        return works
+    print(f"Express and Fastify are skipped: they need Node {on_node.OLDEST_NODE} and npm.")
+    return works.difference(compare.NODE)
 
-            if options.suite == "compare":
-                comparison = compare.Comparison(stack, figures, seconds=options.seconds or 20)
-                comparison.run(options.rounds, [w for w in WORKS if w in options.only])
-            elif options.suite == "scale":
-                scale.Scale(stack, figures).run(options.rows)
-            elif options.suite == "store":
-                throughput.Throughput(stack, figures).run(options.rows // 5)
-            else:
-                soak.run(stack, figures, seconds=options.seconds or 600)
+
+def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -> None:
+    def start(kind: type[Stack]) -> Stack:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="thumbsite-bench-"))
+        stack = kind(Path(folder), users=options.users, blogs=options.blogs)
+        cleanup.enter_context(stack.running())
+        return stack
+
+    stack = start(Stack)
+    if options.suite == "compare":
+        compare.run(
+            Timer(stack, stack.web, figures, options.seconds or 3),
+            start(ClusterStack) if options.cluster else None,
+            runnable(set(options.only)),
+            rounds=options.rounds,
+            sync_seconds=options.sync_seconds,
+            members=options.members,
+        )
+    elif options.suite == "soak":
+        soak.run(stack, figures, seconds=options.seconds or 600, members=options.members)
+    else:
+        os.environ.clear()  # These two call the product in this process too.
+        os.environ.update(stack.env)
+        django.setup()
+        from benchmarks import scale, throughput
+
+        if options.suite == "scale":
+            scale.Scale(stack, figures).run(options.rows)
+        else:
+            throughput.Throughput(stack, figures).run(options.rows // 5)
 
 
 def main() -> None:
@@ -61,9 +91,10 @@ def main() -> None:
         sys.exit("The benchmarks need wrk. On Debian: apt-get install wrk")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        measure(options, figures)
+        with ExitStack() as cleanup:
+            measure(options, figures, cleanup)
     finally:
-        print(figures.table())
+        print(figures.tables())
         if options.json:
             figures.save(options.json)
     if options.chart:

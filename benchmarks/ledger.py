@@ -1,10 +1,12 @@
 """Checking that MySQL ends up with exactly the likes that were acknowledged."""
 
-from django.db.models import Sum
+from benchmarks.stack import Stack
 
-from blogs.models import Blog
-from thumbs.models import Thumb, ThumbCount
-from thumbs.ops import jobs
+STORED = {
+    "Rows": "SELECT COUNT(*) FROM thumbs_thumb",
+    "Counts": "SELECT COALESCE(SUM(count), 0) FROM thumbs_thumbcount",
+    "Mirrors": "SELECT SUM(thumb_count) FROM blogs_blog",
+}
 
 
 class Mismatch(Exception):
@@ -17,14 +19,22 @@ def expect(what: str, found: float, acknowledged: float) -> None:
 
 
 class Ledger:
-    def __init__(self) -> None:
-        jobs.sync_all()
-        self.likes = Thumb.objects.count()
+    """It must start while no change waits in Redis."""
 
-    def settle(self, net: float) -> None:
-        """Drain the backlog, and check that rows, counts and mirrors grew by `net`."""
-        jobs.sync_all()
+    def __init__(self, stack: Stack) -> None:
+        self.stack = stack
+        self.likes = stack.query(STORED["Rows"])[0][0]
+        self._settled = True
+
+    def add(self, net: float) -> None:
+        """Note acknowledged changes: the likes less the unlikes."""
         self.likes += int(net)
-        expect("Rows", Thumb.objects.count(), self.likes)
-        expect("Counts", ThumbCount.objects.aggregate(n=Sum("count", default=0))["n"], self.likes)
-        expect("Mirrors", Blog.objects.aggregate(n=Sum("thumb_count"))["n"], self.likes)
+        self._settled = False
+
+    def settle(self) -> None:
+        """Drain the backlog, and check the rows, the counts and their mirrors."""
+        if not self._settled:
+            self.stack.manage("sync_thumbs")
+            for what, query in STORED.items():
+                expect(what, int(self.stack.query(query)[0][0]), self.likes)
+            self._settled = True

@@ -36,7 +36,7 @@ class Scale:
         self.staff = User.objects.create_superuser("benchmark")
 
     def run(self, rows: int) -> None:
-        self.stack.beat.stop()  # Each job is timed by itself.
+        self.stack.pause_sync()  # Each job is timed by itself.
         self.start_up = min(self.stack.timed_command("sync_thumbs")[0] for _ in range(3))
         for size, first, last in (("small", 1, rows // 20), ("large", rows // 20, rows // 2)):
             self._grow(last)
@@ -47,7 +47,6 @@ class Scale:
                 work = name.removesuffix(", small")
                 self.figures.ratio(f"{work}, large / small", f"{work}, large", name)
         self._heavy_likes()
-        self.stack.set_fsync("always")
         throughput = Throughput(self.stack, self.figures)
         throughput.sync(rows // 5)
         throughput.backlog(rows)
@@ -138,7 +137,6 @@ class Scale:
 
     def _heavy_likes(self) -> None:
         """Time a request for a pair that it has not met before, for giants and for small ones."""
-        self.stack.set_fsync("everysec")  # Or the same fsync would be most of every figure.
         small, unmet = self.stack.users, count(2)
         clients = {user: self._client(User.objects.get(pk=user)) for user in (BIG, small)}
 

@@ -1,28 +1,48 @@
-"""The product on private servers, with this process as one more Django client."""
+"""The product on private servers, seen from outside: by HTTP, commands, SQL and Redis."""
 
-import os
+import secrets
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO
 
-import django
 import psutil
 
-from thumbsite.dev.app import MANAGE
+from thumbsite.dev.app import MANAGE, Web
 from thumbsite.dev.process import Process
 from thumbsite.dev.stack import PrivateStack
+from thumbsite.dev.topologies import Cluster
+
+HOST_SITE = "https://shop.example"  # Only ever sent in a header.
 
 
 class Stack(PrivateStack):
+    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
+        super().__init__(folder, users=users, blogs=blogs)
+        self.env |= {"JWT_SECRET": secrets.token_hex(32), "CORS_ALLOWED_ORIGINS": HOST_SITE}
+        self.nodes = [self.redis]  # Those that hold likes.
+
+    def pause_sync(self) -> None:
+        """Leave the worker idle until `syncing`, and keep compensation out of every run."""
+        self.beat.kill()
+        self.query("UPDATE django_celery_beat_periodictask SET enabled = task LIKE '%.sync%'")
+
     @contextmanager
-    def running(self) -> Iterator[None]:
-        os.environ.clear()  # This process syncs too.
-        os.environ.update(self.env)
-        with super().running():
-            django.setup()
+    def syncing(self) -> Iterator[None]:
+        with self.beat:
             yield
+
+    def forget_tickets(self) -> None:
+        for node in self.nodes:
+            with node.connect() as redis:
+                by_slot = defaultdict(list)
+                for key in redis.keys("thumb:ticket:*"):
+                    by_slot[key.partition(b"}")[0]].append(key)
+                for keys in by_slot.values():
+                    redis.delete(*keys)
 
     def timed_command(self, *arguments: str, stdout: IO[str] | None = None) -> tuple[float, float]:
         """Run a management command. Give its seconds and its peak memory in MB."""
@@ -37,16 +57,36 @@ class Stack(PrivateStack):
             raise RuntimeError(f"{arguments[0]} failed.")
         return time.perf_counter() - started, peak / 1e6
 
-    def set_fsync(self, policy: str) -> None:
-        self.redis.connect().config_set("appendfsync", policy)
-
-    def cpu_seconds(self) -> dict[str, float]:
-        """Give the CPU time that each part has used so far."""
+    def cpu_seconds(self, web: Web) -> dict[str, float]:
+        """Give the CPU time that a web server, and each part behind it, has used so far."""
+        parts = {"Web": [web], "Redis": self.nodes, "MySQL": [self.mysql], "Worker": [self.worker]}
         return {
-            part.name: sum(sum(each.cpu_times()[:2]) for each in family(part))
-            for part in (self.web, self.worker, self.redis, self.mysql)
-            if part.running
+            name: sum(sum(each.cpu_times()[:2]) for part in group for each in family(part))
+            for name, group in parts.items()
         }
+
+    def lookups(self) -> int:
+        """Give the index lookups that MySQL has made so far. A warm request makes none."""
+        return int(self.query("SHOW GLOBAL STATUS LIKE 'Handler_read_key'")[0][1])
+
+
+class ClusterStack(Stack):
+    """Three primaries with no replicas. The single Redis is only the broker."""
+
+    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
+        super().__init__(folder, users=users, blogs=blogs)
+        self.cluster = Cluster(folder / "cluster")
+        self.nodes = self.cluster.nodes
+        self.env |= {
+            "REDIS_URL": self.cluster.url,
+            "CELERY_BROKER_URL": f"redis+socket://{self.redis.socket}",
+            "THUMBS_MIN_REPLICAS": "0",
+        }
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self.cluster, super().running():
+            yield
 
 
 def family(process: Process) -> list[psutil.Process]:

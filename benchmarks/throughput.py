@@ -28,19 +28,20 @@ class Throughput:
 
     def run(self, changes: int) -> None:
         """Import and sync into a table that starts empty."""
-        self.stack.beat.stop()
+        self.stack.pause_sync()
         self.sync(changes)
         self.random_import(changes)
 
     def sync(self, changes: int) -> None:
         """Store random likes: by the sync, and by a bare executemany."""
         for _ in range(3):
-            ledger = Ledger()
+            ledger = Ledger(self.stack)
             net = self._queue(changes // 3)
             before, started = self._cpu(), time.perf_counter()
             jobs.sync_all()
             seconds, cpu = time.perf_counter() - started, self._cpu() - before
-            ledger.settle(net)
+            ledger.add(net)
+            ledger.settle()
             self.figures.add("Sync, changes/s", net / seconds)
             self.figures.add("Sync, changes per CPU second of worker, Redis and MySQL", net / cpu)
 
@@ -65,7 +66,7 @@ class Throughput:
         self.figures.add("Import of random likes, rows/s with start-up", size / seconds)
 
     def backlog(self, changes: int) -> None:
-        ledger, before = Ledger(), self._redis_bytes()
+        ledger, before = Ledger(self.stack), self._redis_bytes()
         self.redis.config_set("slowlog-log-slower-than", 10_000)
         self.redis.config_set("slowlog-max-len", 1000)
         self.redis.config_resetstat()
@@ -73,7 +74,8 @@ class Throughput:
         net = self._queue(changes)
         waiting = self._redis_bytes()
         seconds, megabytes = self.stack.timed_command("sync_thumbs")
-        ledger.settle(net)
+        ledger.add(net)
+        ledger.settle()
         scripts = self.redis.info("commandstats")["cmdstat_evalsha"]
         self.figures.add("Backlog, changes", net)
         self.figures.add("Backlog drained, changes/s", net / seconds)
@@ -109,7 +111,7 @@ class Throughput:
         return sum(each.changed for batch in batched(likes, 1000) for each in set_many(batch))
 
     def _cpu(self) -> float:
-        return sum(self.stack.cpu_seconds().values()) + time.process_time()
+        return sum(self.stack.cpu_seconds(self.stack.web).values()) + time.process_time()
 
     def _redis_bytes(self) -> int:
         return self.redis.info("memory")["used_memory"]

@@ -7,23 +7,54 @@ import sys
 
 import pytest
 
+from benchmarks.compare import NODE, ON_CLUSTER, WORKS
+from benchmarks.rivals.on_node import has_node
 from thumbsite.dev.home import IMPORT_ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("wrk"), reason="The benchmarks need wrk.")
 
+BRIEFLY = "--rounds=1 --seconds=0.2 --sync-seconds=0.5"
 
-@pytest.mark.parametrize(
-    ("arguments", "figure"),
-    [
-        ("compare --rounds 1 --seconds 0.5 --only stock vote single batch", "Single like, /s"),
-        ("scale --rows 4000", "Sync, changes/s"),
-        ("store --rows 4000", "Sync, changes/s"),
-        ("soak --seconds 2", "Likes stored, exactly those acknowledged"),
-    ],
-)
-def test_a_benchmark_runs(tmp_path, arguments, figure):
-    samples = tmp_path / "samples.json"
-    sizes = ["--users=200", "--blogs=500", f"--json={samples}"]
+
+def benchmark(folder, arguments):
+    samples = folder / "samples.json"
+    sizes = ["--users=100", "--blogs=500", "--members=3000", f"--json={samples}"]
     command = [sys.executable, "-m", "benchmarks", *arguments.split(), *sizes]
     subprocess.run(command, cwd=IMPORT_ROOT, check=True, timeout=400)
-    assert json.loads(samples.read_text())[figure][0] > 0
+    return json.loads(samples.read_text())
+
+
+def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(tmp_path):
+    chart = tmp_path / "likes.svg"
+    figures = benchmark(tmp_path, f"{BRIEFLY} --chart={chart}")
+
+    for work in set(WORKS) - set(() if has_node() else NODE):
+        assert figures[work]["Failed"] == [0], work
+    for work in ("token", "service", "jwt", "one_item"):
+        assert figures[work]["Lookups"][0] < 0.1, work
+    for work in ("new_user", "returning", "visitor"):
+        assert figures[work]["Lookups"][0] >= 1, work
+    for work in ("token", "service", "jwt", "cookie", "new_user", "returning"):
+        assert figures[work]["% changed"][0] > 50, work
+    assert ("× Express" in figures["jwt"]) == has_node()
+    assert "A JWT from a browser" in chart.read_text()
+
+
+def test_a_cluster_is_compared_with_one_node(tmp_path):
+    figures = benchmark(tmp_path, f"{BRIEFLY} --cluster --only returning jwt")
+
+    assert figures[f"jwt{ON_CLUSTER}"]["× one node"][0] > 0
+    assert figures[f"returning{ON_CLUSTER}"]["Lookups"][0] >= 1
+
+
+def test_the_soak_stores_what_it_acknowledged_and_reports_memory(tmp_path):
+    figures = benchmark(tmp_path, "soak --seconds=2")
+
+    assert figures["Failed requests"] == [0]
+    assert figures["Likes stored, exactly those acknowledged"][0] > 0
+    assert figures["web memory in fifth 5, MB"][0] > 0
+
+
+@pytest.mark.parametrize("suite", ["scale", "store"])
+def test_a_table_benchmark_runs(tmp_path, suite):
+    assert benchmark(tmp_path, f"{suite} --rows=4000")["Sync, changes/s"][0] > 0

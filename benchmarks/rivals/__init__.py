@@ -1,1 +1,1 @@
-"""What Thumbsite is compared with: likes on a stock Django and DRF stack, and an empty view."""
+"""What Thumbsite is compared with: likes on Express, Fastify and stock Django, and django-vote."""

@@ -2,7 +2,6 @@ from pathlib import Path
 from time import time
 
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django_redis import get_redis_connection
 from rest_framework import generics, pagination, serializers
@@ -80,7 +79,3 @@ class BlogList(generics.ListAPIView):
         for blog, count, liked in zip(page, counts, likes, strict=True):
             blog.thumb_count, blog.liked = int(count or 0), bool(liked)
         return page
-
-
-def nothing(request: HttpRequest, pk: int) -> HttpResponse:
-    return HttpResponse(b"{}", "application/json")
