@@ -1,10 +1,3 @@
-import time
+from thumbsite.dev.waiting import wait_for
 
-
-def wait_for(condition, seconds=60):
-    """Return the first true result of `condition`. The limit only keeps a failure from hanging."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "The condition never came true."
-        time.sleep(0.1)
-    return result
+__all__ = ["wait_for"]

@@ -5,13 +5,13 @@ import os
 import signal
 import socket
 import subprocess
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
 from thumbsite.dev.home import IMPORT_ROOT
+from thumbsite.dev.waiting import GaveUp, wait_for
 
 START_SECONDS = 120
 STOP_SECONDS = 30
@@ -94,12 +94,12 @@ class Process:
             self.wait_until_ready()
 
     def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not self.is_ready():
-            if not self.running or time.monotonic() > deadline:
-                lines = [] if self.echo else self.log.read_text(errors="replace").splitlines()
-                raise StartError("\n".join([f"{self.name} did not start.", *lines[-10:]]))
-            time.sleep(0.05)
+        with suppress(GaveUp):
+            wait_for(lambda: not self.running or self.is_ready(), seconds=START_SECONDS)
+            if self.running:
+                return
+        lines = [] if self.echo else self.log.read_text(errors="replace").splitlines()
+        raise StartError("\n".join([f"{self.name} did not start.", *lines[-10:]]))
 
     def send_signal(self, number: int) -> None:
         """Signal the process and its children, for instance with SIGSTOP or SIGCONT."""
@@ -122,11 +122,8 @@ class Process:
         if self._child:
             self._child.wait()
             self._child = None
-        deadline = time.monotonic() + STOP_SECONDS
-        while is_locked(self._pid_file):
-            if time.monotonic() > deadline:
-                raise StartError(f"A child of an earlier {self.name} still holds {self._pid_file}.")
-            time.sleep(0.01)
+        failure = f"A child of an earlier {self.name} still holds {self._pid_file}."
+        wait_for(lambda: not is_locked(self._pid_file), failure, seconds=STOP_SECONDS)
 
 
 def is_locked(path: Path) -> bool:

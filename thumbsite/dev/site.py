@@ -1,59 +1,42 @@
-"""What `dev` runs: the two stores and the application, with all their data in one folder."""
+"""What `dev` runs: a stack that keeps its data, and that commands in other terminals can find."""
 
 import fcntl
 import json
 import logging
 import os
 import secrets
-import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from thumbsite.dev.app import BEAT, MANAGE, PYTHON, WORKER, Web
-from thumbsite.dev.home import IMPORT_ROOT, current_link
-from thumbsite.dev.process import Process, StartError, is_locked, make_private_folder
-from thumbsite.dev.servers import MySQL, Redis
-from thumbsite.ports import require_free_port
+from thumbsite.dev.app import PYTHON
+from thumbsite.dev.home import STORE_VARIABLES, current_link
+from thumbsite.dev.process import StartError, is_locked, make_private_folder
+from thumbsite.dev.stack import Stack
 
 LOCK = "dev.lock"
 # A command that syncs must count days, know types and queue events just as the worker does.
-SHARED = ("THUMBS_", "TIME_ZONE", "BLOG_SITE")
+SHARED = (*STORE_VARIABLES, "SECRET_KEY", "THUMBS_", "TIME_ZONE", "BLOG_SITE")
 
 logger = logging.getLogger(__name__)
 
 
-class Site:
+class Site(Stack):
     def __init__(self, folder: Path, *, port: int) -> None:
-        self.folder = folder.resolve()
-        self.env_file = self.folder / "env.json"
-        self.env = dict(os.environ)
+        super().__init__(folder, dict(os.environ), port=port, echo=True)
         self.env.pop("CELERY_BROKER_URL", None)
-        self.mysql = MySQL(self.folder / "mysql")
-        self.redis = Redis(self.folder / "redis")
-        self.worker = Process("worker", self.folder, WORKER, env=self.env, echo=True)
-        self.beat = Process("beat", self.folder, BEAT, env=self.env, echo=True)
-        self.web = Web(self.folder, port=port, env=self.env, echo=True)
-        self.processes = [self.web, self.beat, self.worker, self.redis, self.mysql]
+        self.env_file = self.folder / "env.json"
+        self.greeting = ""
 
     @contextmanager
-    def run(self) -> Iterator[str]:
-        """Start everything and yield the greeting. Stop web first, then sync, the stores last."""
-        with ExitStack() as stack:
-            stack.enter_context(self._lock())
-            for process in self.processes:
-                process.kill()  # Left by a `dev` that was killed. The stores lose nothing.
-            require_free_port("127.0.0.1", self.web.port)
-            stack.enter_context(self.mysql)
-            stack.enter_context(self.redis)
-            stack.enter_context(self._publish_environment())
-            self._call("migrate", [*MANAGE, "migrate", "--verbosity=0"])
-            welcome = [*PYTHON, "thumbsite.dev.welcome", str(self.folder), self.web.url]
-            greeting = self._call("Loading the demo data", welcome)
-            stack.callback(self._sync)
-            for process in (self.worker, self.beat, self.web):
-                stack.enter_context(process)
-            yield greeting
+    def running(self) -> Iterator[None]:
+        with self._lock(), self._publish_environment(), super().running():
+            yield
+
+    def prepare(self, cleanup: ExitStack) -> None:
+        welcome = [*PYTHON, "thumbsite.dev.welcome", str(self.folder), self.web.url]
+        self.greeting = self.call("Loading the demo data", welcome)
+        cleanup.callback(self._sync)  # After the application has stopped, and before the stores.
 
     def restart_dead_processes(self) -> None:
         for process in self.processes:
@@ -89,13 +72,8 @@ class Site:
         secret = self.folder / "secret-key"
         if not secret.exists():
             secret.write_text(secrets.token_urlsafe(50))
-        variables = {
-            **{name: value for name, value in self.env.items() if name.startswith(SHARED)},
-            "DATABASE_URL": self.mysql.url,
-            "REDIS_URL": self.redis.url,
-            "SECRET_KEY": secret.read_text(),
-        }
-        self.env.update(variables)
+        self.env["SECRET_KEY"] = secret.read_text()
+        variables = {name: value for name, value in self.env.items() if name.startswith(SHARED)}
         self.env_file.write_text(json.dumps(variables, indent=2))
         link = current_link()
         if not (link.exists() and is_locked(link.resolve().with_name(LOCK))):
@@ -110,14 +88,6 @@ class Site:
 
     def _sync(self) -> None:
         try:
-            self._call("sync_thumbs", [*MANAGE, "sync_thumbs"])
+            self.manage("sync_thumbs")
         except StartError:
             logger.warning("The last sync failed. Redis keeps its changes for the next start.")
-
-    def _call(self, name: str, command: list[str]) -> str:
-        result = subprocess.run(
-            command, cwd=IMPORT_ROOT, env=self.env, stdout=subprocess.PIPE, text=True, check=False
-        )
-        if result.returncode:
-            raise StartError(f"{name} failed. The cause is above.")
-        return result.stdout

@@ -1,4 +1,4 @@
-"""The product as it ships, on throwaway servers, for the fault drill and the benchmarks."""
+"""The whole product in one folder: a private MySQL and Redis, web, worker and beat."""
 
 import secrets
 import subprocess
@@ -10,59 +10,92 @@ from typing import Any
 from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web, bare_environment
 from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.process import Process, StartError, free_port
-from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.servers import DATABASE, MySQL, Redis
+from thumbsite.ports import require_free_port
 
 HIGH_RATE = "100000000/min"  # The limits do all their work, and refuse nothing.
 
 
-class PrivateStack:
-    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
-        self.folder, self.users, self.blogs = folder, users, blogs
-        self.tokens_file = folder / "tokens"
-        self.mysql, self.redis = MySQL(folder / "mysql"), Redis(folder / "redis")
-        self.env = bare_environment() | {
-            "DJANGO_SETTINGS_MODULE": "thumbsite.settings",
-            "DATABASE_URL": self.mysql.url,
-            "REDIS_URL": self.redis.url,
-            "SECRET_KEY": secrets.token_urlsafe(50),
-            "METRICS_TOKEN": secrets.token_urlsafe(32),
-            "THUMBS_USER_RATE": HIGH_RATE,
-            "THUMBS_IP_RATE": HIGH_RATE,
-        }
-        self.web = Web(folder, port=free_port(), env=self.env)
-        self.worker = Process("worker", folder, WORKER, env=self.env)
-        self.beat = Process("beat", folder, BEAT, env=self.env)
+class Stack:
+    """With `echo`, the application writes to this process's own output, and not to logs."""
+
+    def __init__(self, folder: Path, env: dict[str, str], *, port: int, echo: bool = False) -> None:
+        self.folder, self.echo = folder.resolve(), echo
+        self.mysql, self.redis = MySQL(self.folder / "mysql"), Redis(self.folder / "redis")
+        self.env = env | {"DATABASE_URL": self.mysql.url, "REDIS_URL": self.redis.url}
+        self.worker = Process("worker", self.folder, WORKER, env=self.env, echo=echo)
+        self.beat = Process("beat", self.folder, BEAT, env=self.env, echo=echo)
+        self.web = Web(self.folder, port=port, env=self.env, echo=echo)
+        self.application = [self.worker, self.beat, self.web]
+        self.processes = [self.mysql, self.redis, *self.application]
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Start everything, with users and blogs but no likes."""
-        application = (self.web, self.worker, self.beat)
+        """Start everything, and end it in reverse order."""
+        for process in reversed(self.processes):
+            process.kill()  # Left by a run that was killed. The stores lose nothing.
+        require_free_port("127.0.0.1", self.web.port)
         with ExitStack() as cleanup:
-            for process in (self.mysql, self.redis, *application):
-                cleanup.callback(process.kill)
-            self.mysql.start()
-            self.redis.start()
+            for store in (self.mysql, self.redis):
+                cleanup.callback(self.end, store)
+                store.start()
             self.manage("migrate")
-            sizes = (f"--users={self.users}", f"--blogs={self.blogs}")
-            self.manage("seed_demo", *sizes, f"--tokens-file={self.tokens_file}")
-            for process in application:
-                process.start(wait=False)
-            self.web.wait_until_ready()
+            self.prepare(cleanup)
+            for process in self.application:
+                cleanup.callback(self.end, process)
+                process.start()
             yield
 
+    def prepare(self, cleanup: ExitStack) -> None:
+        """Run between the migration and the application's start."""
+
+    def end(self, process: Process) -> None:
+        process.stop()
+
     def manage(self, *arguments: str) -> str:
-        command = [*MANAGE, *arguments]
+        return self.call(arguments[0], [*MANAGE, *arguments])
+
+    def call(self, name: str, command: list[str]) -> str:
         result = subprocess.run(
-            command, cwd=IMPORT_ROOT, env=self.env, capture_output=True, text=True, check=False
+            command,
+            cwd=IMPORT_ROOT,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=None if self.echo else subprocess.PIPE,
+            text=True,
+            check=False,
         )
         if result.returncode:
-            raise StartError(f"{arguments[0]} failed.\n{result.stderr}")
+            raise StartError(f"{name} failed.\n{result.stderr or 'The cause is above.'}")
         return result.stdout
 
     def query(
-        self, sql: str, *values: object, database: str = "thumbsite"
+        self, sql: str, *values: object, database: str = DATABASE
     ) -> tuple[tuple[Any, ...], ...]:
         with closing(self.mysql.connect(database)) as connection:
             cursor = connection.cursor()
             cursor.execute(sql, values or None)
             return cursor.fetchall()
+
+
+class PrivateStack(Stack):
+    """A throwaway stack with users and blogs but no likes, for the drill and the benchmarks."""
+
+    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
+        settings = {
+            "DJANGO_SETTINGS_MODULE": "thumbsite.settings",
+            "SECRET_KEY": secrets.token_urlsafe(50),
+            "METRICS_TOKEN": secrets.token_urlsafe(32),
+            "THUMBS_USER_RATE": HIGH_RATE,
+            "THUMBS_IP_RATE": HIGH_RATE,
+        }
+        super().__init__(folder, bare_environment() | settings, port=free_port())
+        self.users, self.blogs = users, blogs
+        self.tokens_file = self.folder / "tokens"
+
+    def prepare(self, cleanup: ExitStack) -> None:
+        sizes = (f"--users={self.users}", f"--blogs={self.blogs}")
+        self.manage("seed_demo", *sizes, f"--tokens-file={self.tokens_file}")
+
+    def end(self, process: Process) -> None:
+        process.kill()

@@ -8,7 +8,6 @@ with Cluster(folder, replicas=True) as redis:
 """
 
 import secrets
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +15,9 @@ from typing import Any, Self
 
 import redis
 
-from thumbsite.dev.process import START_SECONDS, StartError, free_port
+from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
+from thumbsite.dev.waiting import wait_for
 
 HOST = "127.0.0.1"
 SLOTS = 16384
@@ -295,10 +295,9 @@ class SentinelSet(Topology):
 
 
 def _wait(failure: str, condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while time.monotonic() < deadline:
+    def holds() -> bool:
         with suppress(redis.ConnectionError):  # A node is loading, or has dropped its clients.
-            if condition():
-                return
-        time.sleep(0.1)
-    raise StartError(failure)
+            return condition()
+        return False
+
+    wait_for(holds, failure)

@@ -12,9 +12,10 @@ from redis.exceptions import OutOfMemoryError
 
 from thumbsite.dev.process import Process
 from thumbsite.dev.topologies import Cluster, SentinelSet, ask
+from thumbsite.dev.waiting import wait_for
 from thumbsite.drill.audit import stored_pairs
 from thumbsite.drill.clients import Clients, Pair
-from thumbsite.drill.stack import ONE_REDIS, Layout, Stack, killed, paused, wait_until
+from thumbsite.drill.stack import ONE_REDIS, Layout, Stack, killed, paused
 
 OUTAGE_SECONDS = 4  # Longer than any timeout of the web server.
 LAG_SECONDS = 2
@@ -39,7 +40,8 @@ class Scene:
             connection.cursor().execute(
                 "SELECT id FROM blogs_blog FORCE INDEX (PRIMARY) FOR UPDATE"
             )
-            wait_until(lambda: self.stack.query(_WAITING), "No sync began.")
+            # Polled any faster, InnoDB never refreshes its list of transactions.
+            wait_for(lambda: self.stack.query(_WAITING), "No sync began.", pause=0.15)
             time.sleep(0.3)  # The open slice gets changes too.
             yield
 
@@ -102,7 +104,7 @@ def fill_memory(scene: Scene) -> None:
     with scene.mid_sync():
         began = time.time()
         redis.config_set("maxmemory", MAXMEMORY)
-        wait_until(lambda: scene.clients.refused_since(began), "Redis never filled up.")
+        wait_for(lambda: scene.clients.refused_since(began), "Redis never filled up.")
         with suppress(OutOfMemoryError):
             for number in count():
                 redis.hset("ballast", str(number), bytes(4000))

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from thumbsite.dev.waiting import wait_for
 from thumbsite.drill import audit
 from thumbsite.drill.clients import Clients, Pair
 from thumbsite.drill.faults import Fault, Scene
-from thumbsite.drill.stack import Stack, wait_until
+from thumbsite.drill.stack import Stack
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,13 @@ def play(stack: Stack, fault: Fault) -> Result:
     before = set(audit.stored_pairs(stack))
     clients = Clients(stack, before)
     with clients.writing(), ExitStack() as afterwards:
-        wait_until(lambda: clients.accepted_since(0), "Writes are refused before the fault.")
+        wait_for(lambda: clients.accepted_since(0), "Writes are refused before the fault.")
         scene = Scene(stack, clients, afterwards)
         fault.strike(scene)
         over = time.time()
-        wait_until(lambda: stack.has_synced(over), f"The sync did not recover from {fault.name}.")
+        wait_for(lambda: stack.has_synced(over), f"The sync did not recover from {fault.name}.")
         synced = time.time()
-        wait_until(lambda: clients.accepted_since(over), f"No writes after {fault.name}.")
+        wait_for(lambda: clients.accepted_since(over), f"No writes after {fault.name}.")
     stack.manage("sync_thumbs")
     found = audit.compare(before, clients.ledger, audit.read_books(stack))
 

@@ -2,7 +2,7 @@
 
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import UTC
 from functools import cached_property
@@ -14,8 +14,7 @@ import httpx
 from thumbsite.dev.process import Process
 from thumbsite.dev.stack import PrivateStack
 from thumbsite.dev.topologies import Cluster, SentinelSet
-
-PATIENCE = 60
+from thumbsite.dev.waiting import wait_for
 
 
 class DrillError(Exception):
@@ -69,7 +68,7 @@ class Stack(PrivateStack):
 
     def await_sync(self) -> None:
         now = time.time()
-        wait_until(lambda: self.has_synced(now), "The sync does not run.")
+        wait_for(lambda: self.has_synced(now), "The sync does not run.")
 
     def sync_every(self, seconds: int) -> None:
         """Change the schedule, as the admin would. It lasts until beat starts again."""
@@ -97,11 +96,3 @@ def killed(process: Process) -> Iterator[None]:
     process.kill()
     yield
     process.start()
-
-
-def wait_until(condition: Callable[[], object], failure: str) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        if time.monotonic() > deadline:
-            raise DrillError(f"{failure} Waited {PATIENCE} s.")
-        time.sleep(0.15)  # Polled any faster, InnoDB never refreshes its list of transactions.

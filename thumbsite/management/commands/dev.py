@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from thumbsite.dev.home import home
 from thumbsite.dev.process import StartError
 from thumbsite.dev.site import Site
+from thumbsite.dev.waiting import GaveUp
 from thumbsite.ports import port_number
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -28,19 +29,19 @@ class Command(BaseCommand):
         try:
             with suppress(KeyboardInterrupt):
                 self.run(Site(data_dir, port=port))
-        except (StartError, OSError) as error:
+        except (StartError, GaveUp, OSError) as error:
             raise CommandError(error) from error
         self.say("Stopped.")
 
     def run(self, site: Site) -> None:
         self.say(f"Starting Thumbsite, with its data in {site.folder}")
-        with site.run() as greeting:
+        with site.running():
             if not site.is_current:
                 self.say(
                     "Another Thumbsite is running, and commands with no settings reach that one. "
                     f"For this one, set the variables in {site.env_file}"
                 )
-            self.say(f"\n{greeting}\n\nCtrl-C stops everything.")
+            self.say(f"\n{site.greeting}\n\nCtrl-C stops everything.")
             while True:
                 time.sleep(1)
                 site.restart_dead_processes()

@@ -8,6 +8,7 @@ import httpx
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from thumbsite.dev.process import StartError
+from thumbsite.dev.waiting import GaveUp
 from thumbsite.drill.faults import FAULTS
 from thumbsite.drill.rounds import Result, drill
 from thumbsite.drill.stack import DrillError
@@ -53,7 +54,7 @@ class Command(BaseCommand):
                 self.report(result)
                 if result.failures:
                     failed.append(result.fault)
-        except (DrillError, StartError, httpx.HTTPError) as error:
+        except (DrillError, StartError, GaveUp, httpx.HTTPError) as error:
             raise CommandError(f"{error}\n{kept}") from error
         except KeyboardInterrupt:
             raise CommandError(f"Interrupted. {kept}") from None
