@@ -12,11 +12,15 @@ from thumbs.errors import RedisUnavailable
 from thumbs.redis.client.connection import transport
 from thumbs.redis.keys import shard_of, shards
 from thumbs.sync import runs
+from thumbs.values.items import Item
+from thumbs.values.records import Record
 
 
 def store(likes, item_type="blog"):
     """Store likes with times of the test's choosing, each given as (user, item id, ms)."""
-    records = [(f"{item_type}:{item_id}", str(user.pk), ms) for user, item_id, ms in likes]
+    records = [
+        Record.imported(Item.of(item_type, each), str(user.pk), ms) for user, each, ms in likes
+    ]
     for shard in shards():
         runs.store(shard, [record for record in records if shard_of(record[0]) is shard])
 

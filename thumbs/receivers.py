@@ -12,6 +12,7 @@ from thumbs.errors import Unavailable
 from thumbs.redis import entries
 from thumbs.registry import ItemType, all_types, type_registered, types_of
 from thumbs.sync import deletions
+from thumbs.values.items import Item
 
 
 def connect() -> None:
@@ -37,14 +38,14 @@ def _with_proxies(model: type[models.Model]) -> Iterator[type[models.Model]]:
         family += [child for child in member.__subclasses__() if child._meta.proxy]
 
 
-def _items(instance: models.Model) -> list[str]:
-    return [f"{each.name}:{each.canonical(instance.pk)}" for each in types_of(type(instance))]
+def _items(instance: models.Model) -> list[Item]:
+    return [Item.of(each.name, each.canonical(instance.pk)) for each in types_of(type(instance))]
 
 
 def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
     def welcome() -> None:
         with suppress(Unavailable):  # A cached "absent" soon expires anyway.
-            entries.welcome(items)
+            entries.mark_created(items)
 
     if created:
         items = _items(instance)

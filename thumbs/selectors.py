@@ -22,6 +22,7 @@ from thumbs.lists.likers import Likers
 from thumbs.lists.query import as_id
 from thumbs.models import ThumbCount
 from thumbs.registry import all_types, get_type, type_of, types_of
+from thumbs.values.items import Item
 from thumbs.values.states import HotItem, Liked, Liker, Ranked, State
 from thumbs.values.times import day_of
 
@@ -41,7 +42,7 @@ def states(
         gate.pass_alone()
         hidden = kind.hidden_from(user, ids)
         ids = [each for each in ids if each not in hidden]
-    items = [f"{item_type}:{each}" for each in ids]
+    items = [Item.of(item_type, each) for each in ids]
     if user.pk is None:
         readings = local_counts.read(dict.fromkeys(items), gate)
     else:
@@ -61,8 +62,8 @@ def state(user: Any, item_type: str, item_id: object, *, gate: Gate | None = Non
 
 def existing(item_type: str, item_ids: Iterable[str]) -> set[str]:
     """Give those of the canonical ids whose items exist, as MySQL knows them."""
-    found = stored.counts([f"{item_type}:{each}" for each in item_ids])
-    return {stored.split(item)[1] for item in found}
+    found = stored.counts([Item.of(item_type, each) for each in item_ids])
+    return {item.id for item in found}
 
 
 def likers(

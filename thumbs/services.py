@@ -10,6 +10,7 @@ from thumbs.ops.metrics import CHANGED, NOT_FOUND, REPEATED
 from thumbs.redis import state
 from thumbs.registry import get_type
 from thumbs.sync import deletions
+from thumbs.values.items import Item
 from thumbs.values.states import Outcome
 
 Operation = tuple[str, str, object, bool]  # `str(user.pk)`, type, item id, liked.
@@ -39,7 +40,7 @@ def _set(user: Any, type_name: str, item_id: object, liked: bool, gate: Gate) ->
         if hidden and liked:
             raise ItemNotFound
 
-    outcome, count = write([(f"{type_name}:{canonical}", str(user_id), liked)], gate)
+    outcome, count = write([(Item.of(type_name, canonical), str(user_id), liked)], gate)
     if hidden or outcome in _REFUSALS:
         NOT_FOUND.inc()
         raise _REFUSALS.get(outcome, ItemNotFound)
@@ -65,7 +66,7 @@ def set_many(
             result = Outcome(type_name, canonical, liked, 0, True, False)
             outcomes.append((len(results), result))
             results.append(result)
-            writes.append((f"{type_name}:{canonical}", user, liked))
+            writes.append((Item.of(type_name, canonical), user, liked))
 
     replies = write(writes, gate or Gate())
     codes = replies[::2]
@@ -83,4 +84,4 @@ def set_many(
 
 def delete_item(item_type: str, item_id: object) -> None:
     """Remove all likes of an external item. Deleting a registered model's row does this itself."""
-    deletions.item_deleted(f"{item_type}:{get_type(item_type).canonical(item_id)}")
+    deletions.item_deleted(Item.of(item_type, get_type(item_type).canonical(item_id)))

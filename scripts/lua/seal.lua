@@ -4,19 +4,19 @@
 -- KEYS  meta, open slice, net changes, sealed slice
 -- ARGV  the cursor's slice id; 1 if it is done; a random suffix for a new id; the horizon: an open
 --       shard's slice is sealed only if it began by this stamp ('' for now)
--- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size}, where the phase is
---       'mismatch', 'apply', 'release', 'reopen' (closed and drained) or 'idle'
+-- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size, skew}, where the
+--       phase is 'mismatch', 'apply', 'release', 'reopen' (closed and drained) or 'idle'
 local meta, open, net, sealed = unpack(KEYS)
 local cursor, done = ARGV[1], ARGV[2] == '1'
-local mark, closed, floor, slice, sealed_at, stamp, open_since = unpack(redis.call(
-  'HMGET', meta, 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp', 'open_since'))
-stamp = tonumber(stamp) or 0
+local mark, closed, floor, slice, sealed_at, stamp, open_since, skew = unpack(redis.call(
+  'HMGET', meta, 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp', 'open_since', 'skew'))
+stamp, skew = tonumber(stamp) or 0, tonumber(skew) or 0
 local horizon = tonumber(ARGV[4]) or stamp
 
 local function reply(phase)
   return {
     phase, mark or '', horizon, closed or '', tonumber(floor) or 0,
-    slice or '', tonumber(sealed_at) or 0, redis.call('ZCARD', sealed),
+    slice or '', tonumber(sealed_at) or 0, redis.call('ZCARD', sealed), skew,
   }
 end
 
@@ -34,7 +34,7 @@ if not closed and (tonumber(open_since) or 0) > horizon then
 end
 
 local time = redis.call('TIME')
-sealed_at = math.max(time[1] * 1000000 + time[2], stamp + 1)
+sealed_at = math.max(time[1] * 1000000 + time[2] + skew, stamp + 1)
 slice = string.format('%d-%s', sealed_at, ARGV[3])
 redis.call('RENAME', open, sealed)
 redis.call('UNLINK', net)

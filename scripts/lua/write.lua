@@ -62,7 +62,7 @@ local mark, closed_at, last_stamp, last_seal, open_since, room, room_until, weig
 if not mark then
   return {'new'}
 elseif closed_at then
-  return {'closed', now_ms - closed_at}
+  return {'closed', math.abs(now_ms - closed_at)}
 end
 
 -- `room` counts down the changes that the backlog may still take, and is measured ten times a

@@ -10,6 +10,7 @@ from thumbs import selectors, services
 from thumbs.redis import slices
 from thumbs.redis.keys import shard_of
 from thumbs.sync.loop import Loop
+from thumbs.values.items import Item
 
 
 def points(**calls):
@@ -25,7 +26,7 @@ each_point_of_a_heal = points(seal=8, close=1, read_slice=2, release=2, SCAN=2, 
 class Scene:
     def __init__(self, blog, users):
         self.blog, self.users = blog, users
-        self.item = f"blog:{blog.pk}"
+        self.item = Item.of("blog", blog.pk)
         self.shard = shard_of(self.item)
         self.likers = set()
 

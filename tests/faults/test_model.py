@@ -34,10 +34,12 @@ from thumbs.redis.keys import shard_of, shards
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
+from thumbs.values.items import Item
+from thumbs.values.records import FIRST_STAMP, Record
 from users.models import User
 
 EXAMPLES = int(os.environ.get("MODEL_EXAMPLES", "0"))
-EXTERNAL = "clip:a"  # The one item whose id is used again after a deletion.
+EXTERNAL = Item("clip:a")  # The one item whose id is used again after a deletion.
 AUTHOR = 1000
 
 users, items, anything = st.integers(0, 2), st.integers(0, 3), st.integers(0, 11)
@@ -75,7 +77,7 @@ class Likes(RuleBasedStateMachine):
         return str(User.objects.create(pk=pk, username=f"user{pk}").pk)
 
     def new_blog(self):
-        return f"blog:{Blog.objects.create(pk=next(self.ids), author_id=AUTHOR).pk}"
+        return Item.of("blog", Blog.objects.create(pk=next(self.ids), author_id=AUTHOR).pk)
 
     def pairs(self):
         return {(item, user) for item in self.items for user in self.users}
@@ -296,7 +298,7 @@ class Likes(RuleBasedStateMachine):
     @rule(item=items, user=users)
     def import_a_like(self, item, user):
         pair = self.items[item], self.users[user]
-        if slices.queue(shard_of(pair[0]), [(*pair, 1_600_000_000_000)]):
+        if slices.queue(shard_of(pair[0]), [Record.imported(*pair, 1_600_000_000_000)]):
             self.asked[pair].append(True)
             self.blur({pair})
 
@@ -338,7 +340,7 @@ class Likes(RuleBasedStateMachine):
             for pair, score in opened + (sealed if mark != slice_id else []):
                 item, _, user = pair.decode().rpartition(":")
                 alive = (item, user) in self.pairs() and item not in self.deleted
-                if alive and abs(score) >= slices.FIRST_STAMP and (item, user) in self.changed:
+                if alive and abs(score) >= FIRST_STAMP and (item, user) in self.changed:
                     assert keys_of(shard, pair) <= lasting
 
     def teardown(self):

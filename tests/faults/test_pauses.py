@@ -23,6 +23,7 @@ from thumbs.redis import slices
 from thumbs.redis.client.connection import send
 from thumbs.sync import runs
 from thumbs.sync.loop import Loop
+from thumbs.values.records import Record
 
 each_fill = pytest.mark.parametrize("fill", ["fill_user", "fill_items"])
 
@@ -243,7 +244,7 @@ def test_a_closed_shard_refuses_writes_and_reads_from_mysql(scene, monkeypatch):
     close(scene)
     with pytest.raises(Rebuilding):
         scene.like(scene.users[0])
-    assert not slices.queue(scene.shard, [(scene.item, "", slices.REFRESH)])
+    assert not slices.queue(scene.shard, [Record(scene.item)])
     state = selectors.state(scene.users[0], "blog", scene.blog.pk)
     assert (state.liked, state.count, state.live) == (True, 1, False)
     scene.assert_settles()
@@ -357,7 +358,7 @@ def test_a_clock_that_goes_back_leaves_changed_keys_dirty(redis, scene):
 def test_a_like_that_races_its_own_import_counts_once_by_the_next_sync(scene):
     user = scene.users[0]
     scene.assert_live()
-    slices.queue(scene.shard, [(scene.item, str(user.pk), 1_600_000_000_000)])
+    slices.queue(scene.shard, [Record.imported(scene.item, str(user.pk), 1_600_000_000_000)])
     with before("release", lambda: scene.like(user)):
         scene.drain()
     scene.assert_settles()

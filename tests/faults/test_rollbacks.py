@@ -19,6 +19,7 @@ from thumbs.redis import keys, slices
 from thumbs.redis.client.connection import send
 from thumbs.sync import runs
 from thumbs.sync.loop import Loop
+from thumbs.values.records import Record
 from users import tokens
 
 IMPORTED_MS = 1_600_000_000_000
@@ -309,7 +310,7 @@ def test_a_deleted_user_and_item_stay_deleted(redis, scene, make_blog):
 def test_an_import_outlives_a_wipe(redis, scene):
     sync()
     with before("read_slice", redis.flushall):
-        runs.store(scene.shard, [(scene.item, str(scene.users[0].pk), IMPORTED_MS)])
+        runs.store(scene.shard, [Record.imported(scene.item, str(scene.users[0].pk), IMPORTED_MS)])
     assert scene.stored() == {scene.users[0]}
 
 
@@ -323,7 +324,7 @@ def test_an_import_outlives_a_heal_that_had_begun(redis, scene):
         slices.close(scene.shard, cursor.slice_id, seen_mark=seen, floor=cursor.latest_seal)
 
     with before("seal", wake_the_healer):
-        runs.store(scene.shard, [(scene.item, str(scene.users[7].pk), IMPORTED_MS)])
+        runs.store(scene.shard, [Record.imported(scene.item, str(scene.users[7].pk), IMPORTED_MS)])
     assert scene.users[7] in scene.stored()
 
 

@@ -17,6 +17,7 @@ from thumbs.admin import sync as sync_page
 from thumbs.admin.likes import ThumbAdmin
 from thumbs.models import Compensation, DailyCount, DeadLetter, Rebuild, SliceLog, Thumb
 from thumbs.sync import counts
+from thumbs.values.items import Item
 from thumbsite import redis_settings
 
 THUMBS, DASHBOARD, SYNC = (f"/admin/thumbs/{name}/" for name in ("thumb", "dashboard", "sync"))
@@ -112,7 +113,7 @@ def test_a_type_that_was_last_liked_long_ago_is_found(admin_client, monkeypatch)
     for n in range(1, 7):
         row(n, "blog:1", NOON + timedelta(days=9))
         row(n, "blog:2", NOON - timedelta(days=9))
-    counts.recount(["comment:1", "blog:1", "blog:2"])
+    counts.recount([Item("comment:1"), Item("blog:1"), Item("blog:2")])
     assert listed(admin_client, item_type="comment") == old
     assert listed(admin_client, item_type="comment", liked_at__lt=NOON - timedelta(days=2)) == []
 

@@ -15,6 +15,7 @@ from thumbs.services import like, unlike
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
+from thumbs.values.records import Record
 from thumbs.values.times import to_ms
 
 
@@ -104,7 +105,9 @@ def test_days_are_recounted_after_a_change_of_time_zone(settings, make_user, blo
     nights = [datetime(2024, *day, tzinfo=UTC) for day in [(3, 10), (4, 6), (10, 5), (11, 3)]]
     times = [night + timedelta(minutes=n) for night in nights for n in range(0, 2880, 195)]
     item = f"blog:{blog.pk}"
-    runs.store(shard_of(item), [(item, str(make_user().pk), to_ms(time)) for time in times])
+    runs.store(
+        shard_of(item), [Record.imported(item, str(make_user().pk), to_ms(time)) for time in times]
+    )
     settings.TIME_ZONE = zone
     assert compensate().drifted == 1
     days = Counter(time.astimezone(ZoneInfo(zone)).date() for time in times)

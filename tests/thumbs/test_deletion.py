@@ -72,7 +72,7 @@ def test_a_deletion_with_redis_down_is_finished_by_the_sync(alice, bob, blog, mo
     like(alice, "blog", blog_id)
     sync()
     with monkeypatch.context() as patch:
-        patch.setattr(entries, "bury", down)
+        patch.setattr(entries, "mark_deleted", down)
         blog.delete()
     like(bob, "blog", blog_id)  # Redis has not heard yet.
     sync()

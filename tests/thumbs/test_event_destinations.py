@@ -14,6 +14,8 @@ from django.utils import timezone
 from thumbs.events import check_settings, deliver_due, delivery, destinations, outbox
 from thumbs.models import DeadLetter, EventBatch
 from thumbs.signals import thumb_changed
+from thumbs.values.items import Item
+from thumbs.values.records import LIKE, Record
 
 SECRET = "whsec_" + b64encode(bytes(range(32))).decode()
 STAMP = 1_800_000_000_000_001
@@ -64,7 +66,7 @@ def stream(settings, redis_server):
 
 
 def record(user, *item_ids):
-    outbox.record([(f"blog:{each}", str(user.pk), STAMP) for each in item_ids])
+    outbox.record([Record(Item.of("blog", each), str(user.pk), LIKE, STAMP) for each in item_ids])
 
 
 def retry_now():

@@ -11,6 +11,8 @@ from thumbs import services
 from thumbs.events import deliver_due, outbox, payloads
 from thumbs.models import DeadLetter, EventBatch
 from thumbs.signals import thumb_changed
+from thumbs.values.items import Item
+from thumbs.values.records import LIKE, Record
 
 STAMP = 1_800_000_000_000_000
 
@@ -36,7 +38,7 @@ def heard(listen):
 
 
 def record(user, size):
-    outbox.record([(f"blog:{n}", str(user.pk), STAMP) for n in range(size)])
+    outbox.record([Record(Item.of("blog", n), str(user.pk), LIKE, STAMP) for n in range(size)])
 
 
 def test_ten_toggles_in_a_slice_give_one_event(heard, alice, blog):

@@ -26,6 +26,7 @@ from thumbs.models import DailyCount, ThumbCount
 from thumbs.ops.status import status
 from thumbs.registry import all_types
 from thumbs.values.ids import user_key
+from thumbs.values.items import Item
 from thumbs.values.times import day_of
 
 SHOWN = 10
@@ -46,7 +47,7 @@ class Dashboard(PageAdmin):
             "bars": [(bar, self._day_url(bar)) for bar in per_day.bars],
             "top_today": self._items(_top(today)),
             "top_ever": self._items(_top(ThumbCount.objects.all())),
-            "hot": self._items((f"{hot.type}:{hot.id}", hot) for hot in found.hot_items[:SHOWN]),
+            "hot": self._items((Item.of(hot.type, hot.id), hot) for hot in found.hot_items[:SHOWN]),
             "limited": self._limited() if found.redis_up else [],
             "may_remove": request.user.has_perm(actions.PERMISSION),
         }
@@ -66,13 +67,13 @@ class Dashboard(PageAdmin):
         start, end = midnight(bar.day), midnight(bar.day + timedelta(days=1))
         return self.thumbs_url(liked_at__gte=str(start), liked_at__lt=str(end))
 
-    def _items(self, figures: Iterable[tuple[str, object]]) -> list[dict[str, object]]:
+    def _items(self, figures: Iterable[tuple[Item, object]]) -> list[dict[str, object]]:
         by_item = dict(figures)
-        titles: dict[str, str] = {}
+        titles: dict[Item, str] = {}
         for item_type, ids in stored.by_type(by_item).items():
             if item_type.key:
                 rows = item_type.key.model._base_manager.filter(pk__in=ids)
-                titles |= {f"{item_type.name}:{row.pk}": str(row) for row in rows}
+                titles |= {Item.of(item_type.name, row.pk): str(row) for row in rows}
         return [
             {"item": item, "title": titles.get(item), "url": self.thumbs_url(q=item), "figure": n}
             for item, n in by_item.items()
@@ -90,12 +91,12 @@ class Dashboard(PageAdmin):
         ]
 
 
-def _top(counts: QuerySet[Any]) -> list[tuple[str, int]]:
+def _top(counts: QuerySet[Any]) -> list[tuple[Item, int]]:
     """Give the most liked items of all types, whether or not their rankings are public."""
     ranked = counts.filter(count__gt=0).order_by("-count", "item_id")
     rows = (row for each in all_types() for row in ranked.filter(item_type=each.name)[:SHOWN])
     return [
-        (f"{row.item_type}:{row.item_id}", row.count)
+        (Item.of(row.item_type, row.item_id), row.count)
         for row in nlargest(SHOWN, rows, key=attrgetter("count"))
     ]
 

@@ -22,6 +22,7 @@ from thumbs.models import Thumb
 from thumbs.redis import waiting
 from thumbs.registry import all_types
 from thumbs.values.ids import TYPE_PATTERN
+from thumbs.values.items import Item
 
 CURSOR = "after"
 
@@ -78,7 +79,7 @@ class ThumbList(ChangeList):
 
 def _standing(thumbs: list[Thumb]) -> list[Thumb]:
     """Leave out the rows that the next sync removes."""
-    by_pair = {(f"{t.item_type}:{t.item_id}", str(t.user_id)): t for t in thumbs}
+    by_pair = {(Item.of(t.item_type, t.item_id), str(t.user_id)): t for t in thumbs}
     with suppress(Unavailable):
         for pair in waiting.unliked(by_pair):
             del by_pair[pair]
@@ -119,7 +120,7 @@ class ThumbAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("item"))
     def item(self, thumb: Thumb) -> str:
-        item = f"{thumb.item_type}:{thumb.item_id}"
+        item = Item.of(thumb.item_type, thumb.item_id)
         return format_html('<a href="{}">{}</a>', self.thumbs_url(q=item), item)
 
     @admin.action(description=_("Remove selected likes"), permissions=["delete"])

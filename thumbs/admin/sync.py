@@ -24,6 +24,7 @@ from thumbs.ops.status import status
 from thumbs.redis import waiting
 from thumbs.redis.keys import shards
 from thumbs.sync.loop import Loop, Progress
+from thumbs.values.records import LIKE
 from thumbs.values.times import from_stamp
 
 SHOWN = 20
@@ -40,19 +41,19 @@ class SyncPage(PageAdmin):
         found, records = status(), []
         with suppress(Unavailable):
             records = waiting.newest(SHOWN) if found.redis_up else []
-        names = usernames(user for _item, user, _score in records)
+        names = usernames(record.user for record in records)
         return {
             "status": found,
             "may_see_likes": request.user.has_perm("thumbs.view_thumb"),
             "may_sync": request.user.has_perm(SYNC_PERMISSION),
             "changes": [
                 {
-                    "time": from_stamp(abs(score)),
+                    "time": from_stamp(time),
                     "user": names.get(user, user),
                     "item": item,
-                    "liked": score > 0,
+                    "liked": kind == LIKE,
                 }
-                for item, user, score in records
+                for item, user, kind, time, _stamp in records
             ],
             "slices": SliceLog.objects.order_by("-sealed_at")[:SHOWN],
         }

@@ -10,6 +10,7 @@ from thumbs.redis import entries
 from thumbs.redis.client.connection import send_many
 from thumbs.redis.client.node import Command
 from thumbs.redis.keys import Shard, by_shard
+from thumbs.values.items import Item, Pair
 
 _item_locks = [Lock() for _ in range(64)]
 
@@ -19,9 +20,9 @@ class Miss(NamedTuple):
 
     shard: Shard
     mark: str
-    items: list[str]
+    items: list[Item]
     users: set[str]
-    pairs: Sequence[stored.Pair]  # Those of the request that may need a lookup of their own.
+    pairs: Sequence[Pair]  # Those of the request that may need a lookup of their own.
 
 
 def load(misses: Sequence[Miss]) -> list[Command]:
@@ -53,10 +54,8 @@ def load(misses: Sequence[Miss]) -> list[Command]:
     return fills
 
 
-def _by_user(
-    pairs: Iterable[stored.Pair], rows: dict[stored.Pair, stored.Row]
-) -> dict[str, dict[str, int]]:
-    states: dict[str, dict[str, int]] = {}
+def _by_user(pairs: Iterable[Pair], rows: dict[Pair, stored.Row]) -> dict[str, dict[Item, int]]:
+    states: dict[str, dict[Item, int]] = {}
     for item, user in pairs:
         row = rows.get((item, user))
         states.setdefault(user, {})[item] = row.liked_ms if row else entries.NOT_LIKED

@@ -14,6 +14,7 @@ from thumbs.cache.reading import Reading
 from thumbs.errors import Unavailable
 from thumbs.ops.metrics import LOCAL_HITS
 from thumbs.redis import hot
+from thumbs.values.items import Item
 
 HOT = 10  # Reads within a second that make an item hot.
 MAX_AGE = 1.0
@@ -27,12 +28,12 @@ class LocalCounts:
         self._lock = Condition()
         self._asks: Counter[str] = Counter()  # In the second that began at `_counting_since`.
         self._counting_since = 0.0
-        self._cached: LRUCache[str, tuple[Reading, float]] = LRUCache(MAX_CACHED)
-        self._reloading: set[str] = set()
+        self._cached: LRUCache[Item, tuple[Reading, float]] = LRUCache(MAX_CACHED)
+        self._reloading: set[Item] = set()
         self._unreported: Counter[str] = Counter()
         self._reporter: Timer | None = None
 
-    def read(self, items: Collection[str], gate: Gate) -> dict[str, Reading]:
+    def read(self, items: Collection[Item], gate: Gate) -> dict[Item, Reading]:
         """Give what `reading.read` would, asking it once for all the items that are not cached."""
         with self._lock:
             self._count(items)
@@ -49,7 +50,7 @@ class LocalCounts:
             if hits or due:
                 self._note([*hits, *due])
                 self._reloading.update(due)
-        fresh: dict[str, Reading] = {}
+        fresh: dict[Item, Reading] = {}
         try:
             fresh = reading.read(rest, None, gate)
         finally:
@@ -82,13 +83,13 @@ class LocalCounts:
                 self._reporter.cancel()
                 self._reporter = None
 
-    def _count(self, items: Collection[str]) -> None:
+    def _count(self, items: Collection[Item]) -> None:
         now = monotonic()
         if now - self._counting_since >= 1 or len(self._asks) > MAX_COUNTED:
             self._asks, self._counting_since = Counter(), now
         self._asks.update(iter(items))
 
-    def _note(self, items: list[str]) -> None:
+    def _note(self, items: list[Item]) -> None:
         """Count reads for the next report, which a thread sends so that no request waits for it."""
         if not self._unreported:
             self._reporter = Timer(REPORT_EVERY, self.report)
@@ -96,7 +97,7 @@ class LocalCounts:
             self._reporter.start()
         self._unreported.update(items)
 
-    def _keep(self, due: list[str], fresh: dict[str, Reading], *, read_at: float) -> None:
+    def _keep(self, due: list[Item], fresh: dict[Item, Reading], *, read_at: float) -> None:
         with self._lock:
             for item in due:
                 if (found := fresh.get(item)) and found[2]:

@@ -16,15 +16,16 @@ from thumbs.redis.entries import ABSENT, UNKNOWN
 from thumbs.redis.keys import Shard, by_shard
 from thumbs.sync.runs import open_shard
 from thumbs.values.batches import batched
+from thumbs.values.items import Item
 
 _MAX_ITEMS = 1000  # In one script call.
 
 Reading = tuple[bool, int, bool]  # Liked, count, live.
 
 
-def read(items: Collection[str], user: str | None, gate: Gate) -> dict[str, Reading]:
+def read(items: Collection[Item], user: str | None, gate: Gate) -> dict[Item, Reading]:
     """Give a reading of each item that exists: from Redis, or from MySQL where Redis cannot."""
-    known: dict[str, Reading | None] = {}
+    known: dict[Item, Reading | None] = {}
     with suppress(RedisUnavailable):
         for part in batched(items, _MAX_ITEMS):
             _read_live(by_shard(part), user, gate, known)
@@ -38,7 +39,7 @@ def read(items: Collection[str], user: str | None, gate: Gate) -> dict[str, Read
 
 
 def _read_live(
-    parts: dict[Shard, list[str]], user: str | None, gate: Gate, known: dict[str, Reading | None]
+    parts: dict[Shard, list[Item]], user: str | None, gate: Gate, known: dict[Item, Reading | None]
 ) -> None:
     if len(parts) > 1 or transport().clustered:
         gate.pass_alone()
@@ -64,10 +65,10 @@ def _read_live(
 
 def _take(
     shard: Shard,
-    items: list[str],
+    items: list[Item],
     user: str | None,
     reply: list[Any],
-    known: dict[str, Reading | None],
+    known: dict[Item, Reading | None],
 ) -> Miss | None:
     """Note what the reply tells, and give what it does not."""
     *scores, marker = reply[3] if user else [None] * len(items) + ["1"]

@@ -1,22 +1,20 @@
-"""What MySQL holds, read in bulk for cold caches and for the sync.
-
-An item is written `type:id`, and a pair is (item, user id).
-"""
+"""What MySQL holds, read in bulk for cold caches and for the sync."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from thumbs.db import sql
 from thumbs.models import Deletion, Thumb, ThumbCount
 from thumbs.registry import ItemType, stored_type
 from thumbs.values.ids import PrimaryKey, user_key
+from thumbs.values.items import Item, Pair
 
 HEAVY = 2000  # A user with more likes than this is cached pair by pair.
 
-Pair = tuple[str, str]
-PairAndMore = tuple[str, str, *tuple[int, ...]]
+PairAndMore = tuple[Item, str, *tuple[int, ...]]
 
 
 class Row(NamedTuple):
@@ -25,19 +23,14 @@ class Row(NamedTuple):
 
 
 class UserLikes(NamedTuple):
-    complete: dict[str, dict[str, int]]  # user -> item -> time of the like in ms
+    complete: dict[str, dict[Item, int]]  # user -> item -> time of the like in ms
     heavy: set[str]
 
 
-def split(item: str) -> tuple[str, str]:
-    type_name, _, item_id = item.partition(":")
-    return type_name, item_id
-
-
-def by_type(items: Iterable[str]) -> dict[ItemType, list[str]]:
+def by_type(items: Iterable[Item]) -> dict[ItemType, list[str]]:
     """Group items into the ids of each type."""
     ids = defaultdict(list)
-    for type_name, item_id in map(split, items):
+    for type_name, item_id in (item.parts for item in items):
         ids[type_name].append(item_id)
     return {stored_type(type_name): item_ids for type_name, item_ids in ids.items()}
 
@@ -49,7 +42,7 @@ def item_rows(item_type: ItemType, ids: Iterable[str]) -> tuple[str, Sequence[Se
     return sql.rows(**sql.ITEM, pk=key.sql_type if key else "INT"), values
 
 
-def counts(items: Collection[str]) -> dict[str, int]:
+def counts(items: Collection[Item]) -> dict[Item, int]:
     """Give the stored count of each of the items that exists."""
     found = {}
     for item_type, ids in by_type(items).items():
@@ -64,7 +57,7 @@ def counts(items: Collection[str]) -> dict[str, int]:
             """,
             values,
         ):
-            found[f"{item_type.name}:{ids[n - 1]}"] = count
+            found[Item.of(item_type.name, ids[n - 1])] = count
     return found
 
 
@@ -82,11 +75,11 @@ def absent_users(users: Collection[str]) -> set[str]:
 
 def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
     """Give pairs as rows of `sql.pair_columns()`, followed by whatever follows each."""
-    to_db, parts = user_key().to_db, cache(split)
+    to_db, parts = user_key().to_db, cache(attrgetter("parts"))
     return [(*parts(pair[0]), to_db(pair[1]), *pair[2:]) for pair in pairs]
 
 
-def rows(pairs: Sequence[PairAndMore]) -> dict[Pair, Row]:
+def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
     """Give the row of each of the pairs that has one."""
     found = sql.run(
         f"""
@@ -96,7 +89,7 @@ def rows(pairs: Sequence[PairAndMore]) -> dict[Pair, Row]:
         """,
         pair_values(pairs),
     )
-    return {pairs[n - 1][:2]: Row(pk, liked_ms) for n, pk, liked_ms in found}
+    return {pairs[n - 1]: Row(pk, liked_ms) for n, pk, liked_ms in found}
 
 
 def likes_of(users: Collection[str]) -> UserLikes:
@@ -126,7 +119,7 @@ def likes_of(users: Collection[str]) -> UserLikes:
         """,
         [(key.to_db(user),) for user in to_load],
     ):
-        likes.complete[to_load[n - 1]][item] = liked_ms
+        likes.complete[to_load[n - 1]][Item(item)] = liked_ms
     for user in to_load:
         if len(likes.complete[user]) > HEAVY:  # The sync stored more between the two queries.
             del likes.complete[user]

@@ -6,14 +6,13 @@ from uuid import uuid4
 from django.contrib.auth import get_user_model
 from django.utils import timezone
 
-from thumbs.db import stored
 from thumbs.events import payloads
 from thumbs.events.destinations import configured
 from thumbs.models import EventBatch
-from thumbs.redis.slices import REFRESH, Record
 from thumbs.signals import LIKED, UNLIKED, Event
 from thumbs.values.batches import batched
 from thumbs.values.people import describe
+from thumbs.values.records import LIKE, REFRESH, Record
 from thumbs.values.times import from_stamp
 
 BATCH_SIZE = 500
@@ -24,18 +23,18 @@ def record(changes: Sequence[Record]) -> None:
     destinations = configured()
     if not destinations or not changes:
         return
-    users = get_user_model()._base_manager.filter(pk__in={user for _, user, _ in changes})
+    users = get_user_model()._base_manager.filter(pk__in={change.user for change in changes})
     people = {str(user.pk): describe(user) for user in users}
     now = timezone.now()
     events = (
         Event(
             str(uuid4()),
-            LIKED if score > 0 else UNLIKED,
-            *stored.split(item),
+            LIKED if kind == LIKE else UNLIKED,
+            *item.parts,
             people.get(user) or {"id": user},
-            now if score == REFRESH else from_stamp(abs(score)),
+            now if kind == REFRESH else from_stamp(time),
         )
-        for item, user, score in changes
+        for item, user, kind, time, _ in changes
     )
     EventBatch.objects.bulk_create(
         EventBatch(destination=destination, payload=payload)

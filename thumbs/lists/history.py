@@ -10,6 +10,7 @@ from thumbs.lists.rows import Range
 from thumbs.redis import keys
 from thumbs.registry import ItemType
 from thumbs.values.ids import user_key
+from thumbs.values.items import Item
 from thumbs.values.states import Liked
 from thumbs.values.times import from_ms
 
@@ -24,12 +25,12 @@ class History(MergedList[Liked]):
             for each in types
         }
 
-    def key(self, member: str) -> str:
-        return member
+    def key(self, member: str) -> Item:
+        return Item(member)
 
     def place(self, cursor: str) -> Like:
         ms, type_name, item_id = from_cursor(cursor, int, str, str)
-        return Like(ms, f"{type_name}:{item_id}")
+        return Like(ms, Item.of(type_name, item_id))
 
     def rows(self, after: Like | None, size: int) -> list[Like]:
         likes = []
@@ -41,19 +42,19 @@ class History(MergedList[Liked]):
                 rows = of_type.newest(size, until=after.ms, below=after.key.removeprefix(prefix))
             else:  # This type's likes of that millisecond are all still to come, or all past.
                 rows = of_type.newest(size, until=after.ms if prefix < after.key else after.ms - 1)
-            likes += [Like(ms, prefix + item_id) for ms, item_id in rows]
+            likes += [Like(ms, Item.of(type_name, item_id)) for ms, item_id in rows]
         return likes
 
     def by_shard(self, members: list[str]) -> Mapping[keys.Shard, Sequence[str]]:
         return keys.by_shard(members)
 
     def show(self, likes: list[Like]) -> dict[Like, Liked]:
-        wanted = [each.key for each in likes if stored.split(each.key)[0] in self._ranges]
+        wanted = [each.key for each in likes if each.key.type in self._ranges]
         shown = set(stored.counts(wanted))
         for item_type, ids in stored.by_type(shown).items():
-            shown -= {f"{item_type.name}:{i}" for i in item_type.hidden_from(self._viewer, ids)}
+            shown -= {Item.of(item_type.name, i) for i in item_type.hidden_from(self._viewer, ids)}
         return {
-            each: Liked(*stored.split(each.key), from_ms(each.ms))
+            each: Liked(each.key.type, each.key.id, from_ms(each.ms))
             for each in likes
             if each.key in shown
         }

@@ -4,10 +4,10 @@ from collections import Counter
 from contextlib import suppress
 
 from thumbs.cache.local import local_counts
-from thumbs.db import stored
 from thumbs.errors import RedisUnavailable
 from thumbs.models import SliceLog
 from thumbs.redis import hot
+from thumbs.values.items import Item
 from thumbs.values.states import HotItem
 
 
@@ -19,4 +19,4 @@ def hottest(limit: int) -> list[HotItem]:
     for heat in SliceLog.objects.filter(sealed_at__gte=hot.since()).values_list("hottest"):
         writes.update(*heat)
     items = sorted(reads | writes, key=lambda item: (-reads[item] - writes[item], item))
-    return [HotItem(*stored.split(item), reads[item], writes[item]) for item in items[:limit]]
+    return [HotItem(*Item(item).parts, reads[item], writes[item]) for item in items[:limit]]

@@ -9,13 +9,14 @@ from thumbs.lists.query import as_id
 from thumbs.lists.rows import Range
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.values.ids import UuidKey, user_key
+from thumbs.values.items import Item
 from thumbs.values.states import Liker
 from thumbs.values.times import from_ms
 
 
 class Likers(MergedList[Liker]):
     def __init__(self, *, type_name: str, item_id: str) -> None:
-        item, self._users = f"{type_name}:{item_id}", user_key()
+        item, self._users = Item.of(type_name, item_id), user_key()
         self._shard = shard_of(item)
         self.sets = {self._shard: self._shard.recent + item}
         # MariaDB keeps UUIDs in an order of its own, so they are compared as text.

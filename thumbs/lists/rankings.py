@@ -12,6 +12,7 @@ from thumbs.errors import RedisUnavailable, ThumbsError
 from thumbs.lists import top
 from thumbs.redis import keys, rankings
 from thumbs.registry import ItemType
+from thumbs.values.items import Item
 from thumbs.values.times import EPOCH
 
 SIZE = 100
@@ -34,10 +35,10 @@ def ranking(item_type: ItemType, period: str, last_day: date) -> top.Top:
         return []
     days = [last_day - timedelta(n) for n in range(PERIODS[period])]
     counts = _cached(item_type, days, f"{period}:{last_day}" if days else period)
-    return top.in_order((stored.split(item)[1], count) for item, count in counts.items())
+    return top.in_order((item.id, count) for item, count in counts.items())
 
 
-def _cached(item_type: ItemType, days: Sequence[date], span: str) -> dict[str, int]:
+def _cached(item_type: ItemType, days: Sequence[date], span: str) -> dict[Item, int]:
     key = keys.ranking(item_type.name, span)
     try:
         if (counts := rankings.read(key).counts) is not None:
@@ -53,13 +54,13 @@ def _cached(item_type: ItemType, days: Sequence[date], span: str) -> dict[str, i
         return _stored(item_type, days)
 
 
-def _stored(item_type: ItemType, days: Sequence[date]) -> dict[str, int]:
+def _stored(item_type: ItemType, days: Sequence[date]) -> dict[Item, int]:
     """Give the top of the items that exist. Deleted ones keep their counts until the sync."""
     name = item_type.name
     size = asked = SIZE_WITH_HOOK if item_type.visible else SIZE
     while True:
         found = top.of_days(name, days, asked) if days else top.of_all_time(name, asked)
-        counts = {f"{name}:{item_id}": count for item_id, count in found}
+        counts = {Item.of(name, item_id): count for item_id, count in found}
         existing = stored.counts(counts)
         if len(existing) >= size or len(found) < asked:
             return dict([each for each in counts.items() if each[0] in existing][:size])

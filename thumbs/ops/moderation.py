@@ -9,13 +9,14 @@ from django.db import connection
 from kombu.exceptions import OperationalError as BrokerError
 
 from thumbs import services
-from thumbs.db import sql, stored
+from thumbs.db import sql
 from thumbs.db.outages import OUTAGES
 from thumbs.errors import Unavailable
 from thumbs.models import Thumb
 from thumbs.redis import waiting
 from thumbs.redis.keys import shards
 from thumbs.values.ids import user_key
+from thumbs.values.items import Item
 from thumbs.values.states import Outcome
 
 BATCH = 1000
@@ -72,9 +73,9 @@ def _work(user: str, after: Position | None, budget: float) -> Removal:
 def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | None]]:
     """Unlike batch by batch. Redis comes first, so that a like synced meanwhile is not missed."""
     for shard in shards():
-        stuck: set[str] = set()  # Such as deleted items, which stay in the set.
+        stuck: set[Item] = set()  # Such as deleted items, which stay in the set.
         while items := set(waiting.cached_likes(shard, user, BATCH + len(stuck))) - stuck:
-            removed = _unlike(user, map(stored.split, items))
+            removed = _unlike(user, [item.parts for item in items])
             stuck |= items - removed
             yield len(removed), after
     while rows := _rows(user, after):
@@ -82,9 +83,9 @@ def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | 
         yield len(_unlike(user, [(item_type, item_id) for item_type, _, item_id in rows])), after
 
 
-def _unlike(user: str, items: Iterable[tuple[str, str]]) -> set[str]:
+def _unlike(user: str, items: Iterable[tuple[str, str]]) -> set[Item]:
     results = services.set_many([(user, *item, False) for item in items])
-    return {f"{r.type}:{r.id}" for r in results if isinstance(r, Outcome) and r.changed}
+    return {Item.of(r.type, r.id) for r in results if isinstance(r, Outcome) and r.changed}
 
 
 def _rows(user: str, after: Position | None) -> list[Position]:

@@ -7,6 +7,7 @@ from random import randint
 from thumbs.redis.client.connection import Script, send_many
 from thumbs.redis.client.node import Command
 from thumbs.redis.keys import Shard, shard_of
+from thumbs.values.items import Item
 
 ABSENT = "-"  # In place of a count: the item does not exist.
 UNKNOWN = frozenset({None, "?"})  # In place of a count: MySQL must be asked.
@@ -18,8 +19,8 @@ COMPLETE, PARTIAL, NO_USER = 1, -1, 0
 
 _fill_user = Script("fill_user")
 _fill_items = Script("fill_items")
-_welcome = Script("welcome")
-_bury = Script("bury")
+_mark_created = Script("mark_created")
+_mark_deleted = Script("mark_deleted")
 
 
 def clean_ttl() -> int:
@@ -27,14 +28,16 @@ def clean_ttl() -> int:
     return randint(6 * 3600, 12 * 3600)
 
 
-def fill_user(shard: Shard, mark: str, user: str, marker: int, likes: Mapping[str, int]) -> Command:
+def fill_user(
+    shard: Shard, mark: str, user: str, marker: int, likes: Mapping[Item, int]
+) -> Command:
     ttl = ABSENT_TTL if marker == NO_USER else clean_ttl()
     members = chain.from_iterable(zip(likes.values(), likes, strict=True))
     return _fill_user((shard.meta, shard.likes + user), (mark, ttl, marker, *members))
 
 
 def fill_items(
-    shard: Shard, mark: str, seen: Mapping[str, str | None], counts: Mapping[str, int]
+    shard: Shard, mark: str, seen: Mapping[Item, str | None], counts: Mapping[Item, int]
 ) -> Command:
     """Make the command that caches counts, and "absent" for the items that have none.
 
@@ -51,12 +54,12 @@ def fill_items(
     )
 
 
-def welcome(items: Iterable[str]) -> None:
-    send_many([_welcome((shard_of(item).count + item,), (ABSENT_TTL,)) for item in items])
+def mark_created(items: Iterable[Item]) -> None:
+    send_many([_mark_created((shard_of(item).count + item,), (ABSENT_TTL,)) for item in items])
 
 
-def bury(shard: Shard, *, items: Iterable[str], users: Iterable[str]) -> None:
+def mark_deleted(shard: Shard, *, items: Iterable[Item], users: Iterable[str]) -> None:
     send_many(
-        [_bury((shard.count + item,), ("item", ABSENT_TTL)) for item in items]
-        + [_bury((shard.likes + user,), ("user", ABSENT_TTL)) for user in users]
+        [_mark_deleted((shard.count + item,), ("item", ABSENT_TTL)) for item in items]
+        + [_mark_deleted((shard.likes + user,), ("user", ABSENT_TTL)) for user in users]
     )

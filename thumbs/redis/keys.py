@@ -5,11 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import count
+from typing import TypeVar
 from zlib import crc32
 
 from thumbs.conf import conf
 
 CLUSTER_SLOTS = 16384
+
+Name = TypeVar("Name", bound=str)
 
 
 class Shard:
@@ -58,7 +61,7 @@ def shard_of(name: str) -> Shard:
     return every[crc32(name.encode()) % len(every)]
 
 
-def by_shard(names: Iterable[str]) -> dict[Shard, list[str]]:
+def by_shard(names: Iterable[Name]) -> dict[Shard, list[Name]]:
     every = shards()
     if len(every) == 1:
         listed = list(names)

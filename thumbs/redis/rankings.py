@@ -7,6 +7,7 @@ from typing import NamedTuple
 from thumbs.redis import keys
 from thumbs.redis.client.connection import Script, send, send_many
 from thumbs.redis.entries import ABSENT, ABSENT_TTL
+from thumbs.values.items import Item
 
 # No longer than a deleted item is marked absent, which is what keeps it out until the next sync.
 TTL = ABSENT_TTL
@@ -16,7 +17,7 @@ _fill = Script("fill_ranking")
 
 class Cached(NamedTuple):
     version: str  # What a ranking built from now on is to be stored under.
-    counts: dict[str, int] | None  # By item; None if the ranking is missing or outdated.
+    counts: dict[Item, int] | None  # By item; None if the ranking is missing or outdated.
 
 
 def read(key: str) -> Cached:
@@ -25,8 +26,8 @@ def read(key: str) -> Cached:
         + [("ZRANGE", key, 0, -1, "WITHSCORES")]
     )
     version = "*" + ",".join(mark or "" for mark in marks)  # No item starts with a star.
-    counts = dict(zip(flat[::2], map(int, flat[1::2]), strict=True))
-    if counts.pop(version, None) is None:
+    counts = dict(zip(map(Item, flat[::2]), map(int, flat[1::2]), strict=True))
+    if counts.pop(Item(version), None) is None:
         return Cached(version, None)
     groups = keys.by_shard(counts)
     replies = send_many([("MGET", *[s.count + i for i in items]) for s, items in groups.items()])
@@ -34,6 +35,6 @@ def read(key: str) -> Cached:
     return Cached(version, {item: counts[item] for item, count in live if count != ABSENT})
 
 
-def fill(key: str, version: str, counts: Mapping[str, int]) -> None:
+def fill(key: str, version: str, counts: Mapping[Item, int]) -> None:
     members = chain.from_iterable(zip(counts.values(), counts, strict=True))
     send(_fill((key,), (TTL, 0, version, *members)))

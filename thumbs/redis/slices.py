@@ -11,6 +11,8 @@ from thumbs.redis.client.connection import Script, send, send_many
 from thumbs.redis.client.node import Command
 from thumbs.redis.entries import ABSENT, ABSENT_TTL, clean_ttl
 from thumbs.redis.keys import Shard, shards
+from thumbs.values.items import Item
+from thumbs.values.records import Record, decode
 
 # Sizes at which a script holds Redis for about a millisecond, since likes wait behind it.
 QUEUE_SIZE = SCAN_SIZE = 1000
@@ -23,20 +25,12 @@ _release = Script("release")
 _close = Script("close")
 _forget = Script("forget")
 _queue = Script("queue")
-_backlog = Script("backlog")
+_tick = Script("tick")
 _audit = Script("audit")
 
-# A record is (item, user id, score), and the score says what it asks for:
-#   a stamp            the user's final state is "liked", since then
-#   minus a stamp      the user's final state is "not liked"
-#   a time in ms       an imported like, to be stored unless the pair has a row
-#   REFRESH            remove the row if its user or item is gone; with no user, recount the item
-Record = tuple[str, str, int]
-REFRESH = 0
-FIRST_STAMP = 10**15  # September 2001 in microseconds, and the year 33658 in milliseconds.
 # A record to release: item, user, and the stored time in ms, NOT_LIKED, or None if the user's
 # cached likes need nothing.
-StoredState = tuple[str, str, int | None]
+StoredState = tuple[Item, str, int | None]
 
 
 class View(NamedTuple):
@@ -50,6 +44,7 @@ class View(NamedTuple):
     slice_id: str
     sealed_at: int
     size: int
+    skew: int
 
 
 class Backlog(NamedTuple):
@@ -57,6 +52,7 @@ class Backlog(NamedTuple):
     lag_seconds: float
     mark: str
     closed: bool
+    pinned: int  # The members of the users' sets that the records keep from expiring.
 
 
 def fresh_id() -> str:
@@ -76,15 +72,7 @@ def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | N
         page = send(_read_slice((shard.meta, shard.sealed), (slice_id, first, last)))
         if page is None:
             return None
-        records += parse(page)
-    return records
-
-
-def parse(members_and_scores: Sequence[str]) -> list[Record]:
-    records = []
-    for pair, score in zip(members_and_scores[::2], members_and_scores[1::2], strict=True):
-        item, _, user = pair.rpartition(":")
-        records.append((item, user, int(float(score))))
+        records += decode(*page)
     return records
 
 
@@ -92,7 +80,7 @@ def release(
     shard: Shard,
     slice_id: str,
     states: Sequence[StoredState],
-    counts: Mapping[str, int],
+    counts: Mapping[Item, int],
     *,
     largest_set: int,
 ) -> None:
@@ -141,18 +129,21 @@ def queue(shard: Shard, records: Sequence[Record]) -> bool:
     """Add refresh or import records to the open slice. False if the shard refused any."""
     for start in range(0, len(records), QUEUE_SIZE):
         part = records[start : start + QUEUE_SIZE]
-        members = chain.from_iterable([(score, f"{item}:{user}") for item, user, score in part])
+        members = chain.from_iterable([(record.score, record.member) for record in part])
         if not send(_queue((shard.meta, shard.open), tuple(members))):
             return False
     return True
 
 
 def backlogs(of: Iterable[Shard] | None = None) -> list[Backlog]:
-    replies = send_many([_backlog((each.meta, each.open, each.sealed)) for each in of or shards()])
-    return [Backlog(size, age / 1e6, mark, bool(closed)) for size, age, mark, closed in replies]
+    replies = send_many([_tick((each.meta, each.open, each.sealed)) for each in of or shards()])
+    return [
+        Backlog(size, age / 1e6, mark, bool(closed), pinned)
+        for size, age, mark, closed, pinned in replies
+    ]
 
 
-def implied_counts(shard: Shard, cursor_id: str, items: Sequence[str]) -> list[int | None] | None:
+def implied_counts(shard: Shard, cursor_id: str, items: Sequence[Item]) -> list[int | None] | None:
     """Give the stored count that each item's live count implies, or None if now is no time to."""
     keys = (shard.meta, shard.net, *(shard.count + item for item in items))
     counts: list[int | None] | None = send(_audit(keys, (cursor_id, *items)))

@@ -7,6 +7,7 @@ from thumbs.conf import conf
 from thumbs.redis.client.connection import Script
 from thumbs.redis.client.node import Command
 from thumbs.redis.keys import Shard
+from thumbs.values.items import Item
 
 MAX_PAIRS = 125  # In one call, which then holds Redis for about 2 ms.
 REPEATED, CHANGED, NO_ITEM, NO_USER = range(4)
@@ -14,7 +15,7 @@ REPEATED, CHANGED, NO_ITEM, NO_USER = range(4)
 _write = Script("write")
 _read = Script("read")
 
-Write = tuple[str, str, bool]  # Item (`type:id`), user id, liked.
+Write = tuple[Item, str, bool]  # Item, user id, liked.
 
 
 class Limit(NamedTuple):

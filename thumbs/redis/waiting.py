@@ -2,46 +2,47 @@
 
 from collections.abc import Collection
 from heapq import nlargest
+from operator import attrgetter
 
 from thumbs.redis.client.connection import send, send_many
 from thumbs.redis.keys import Shard, shard_of, shards
-from thumbs.redis.slices import FIRST_STAMP, Record, parse
-
-Pair = tuple[str, str]
+from thumbs.values.items import Item, Pair
+from thumbs.values.records import FIRST_STAMP, UNLIKE, Record, decode
 
 
 def newest(size: int) -> list[Record]:
     """Give the latest likes and unlikes that wait in any slice."""
     # Scores are stamps, negative for an unlike, so the latest lie at the two ends.
-    replies = send_many(
-        [
-            ("ZRANGE", key, *end, "LIMIT", 0, size, "WITHSCORES")
-            for shard in shards()
-            for key in (shard.open, shard.sealed)
-            for end in (("+inf", FIRST_STAMP, "BYSCORE", "REV"), ("-inf", "(0", "BYSCORE"))
-        ]
-    )
-    records = [record for reply in replies for record in parse(reply)]
-    return nlargest(size, records, key=lambda record: abs(record[2]))
+    ends = (("+inf", FIRST_STAMP, "BYSCORE", "REV"), ("-inf", "(0", "BYSCORE"))
+    records = []
+    for shard in shards():
+        steps, *pages = send_many(
+            [("HGET", shard.meta, "steps")]
+            + [
+                ("ZRANGE", key, *end, "LIMIT", 0, size, "WITHSCORES")
+                for key in (shard.open, shard.sealed)
+                for end in ends
+            ]
+        )
+        records += [record for page in pages for record in decode(page, steps)]
+    return nlargest(size, records, key=attrgetter("time"))
 
 
 def unliked(pairs: Collection[Pair]) -> set[Pair]:
-    """Give those of the (item, user) pairs whose latest waiting change is an unlike."""
+    """Give those of the pairs whose latest waiting change is an unlike."""
+    members = {Record(*pair).member: shard_of(pair[0]) for pair in pairs}
     scores = send_many(
-        [
-            ("ZSCORE", key, f"{item}:{user}")
-            for item, user in pairs
-            for key in (shard_of(item).open, shard_of(item).sealed)
-        ]
+        [("ZSCORE", key, m) for m, shard in members.items() for key in (shard.open, shard.sealed)]
     )
-    return {
-        pair
-        for pair, in_open, in_sealed in zip(pairs, scores[::2], scores[1::2], strict=True)
-        if float(in_open or in_sealed or 0) < 0
-    }
+    latest = [
+        part
+        for member, in_open, in_sealed in zip(members, scores[::2], scores[1::2], strict=True)
+        for part in (member, in_open or in_sealed or "0")
+    ]
+    return {(record.item, record.user) for record in decode(latest) if record.kind == UNLIKE}
 
 
-def cached_likes(shard: Shard, user: str, size: int) -> list[str]:
+def cached_likes(shard: Shard, user: str, size: int) -> list[Item]:
     """Give up to `size` items that the user's cached set says they like. It has all that wait."""
     members = send(("ZRANGE", shard.likes + user, "(0", "+inf", "BYSCORE", "LIMIT", 0, size + 1))
-    return [member for member in members if member != "*"][:size]
+    return [Item(member) for member in members if member != "*"][:size]

@@ -9,9 +9,10 @@ from django.db import DatabaseError, DataError, IntegrityError, transaction
 
 from thumbs.db import sql, stored
 from thumbs.models import DeadLetter, Thumb
-from thumbs.redis.slices import FIRST_STAMP, REFRESH, Record
 from thumbs.sync import counts
 from thumbs.values.ids import ID_PATTERN, TYPE_PATTERN
+from thumbs.values.items import Item
+from thumbs.values.records import IMPORT, LIKE, UNLIKE, Record
 
 logger = logging.getLogger(__name__)
 
@@ -41,9 +42,9 @@ def apply(records: Sequence[Record], *, floor: int) -> Applied:
             raise
         cause = f"{type(error).__name__}: {error}"
     if len(records) == 1:
-        item, user, score = records[0]
-        logger.error("Dead letter for item %r and user %r: %s", item, user, cause)
-        DeadLetter.objects.create(record=f"{item}:{user} {score}", cause=cause)
+        record = records[0]
+        logger.error("Dead letter for item %r and user %r: %s", record.item, record.user, cause)
+        DeadLetter.objects.create(record=f"{record.member} {record.score}", cause=cause)
         return Applied(verbatim=False)
     half = len(records) // 2
     first, second = apply(records[:half], floor=floor), apply(records[half:], floor=floor)
@@ -57,33 +58,32 @@ def _is_permanent(error: Exception) -> bool:
 
 
 def _store(records: Sequence[Record], floor: int) -> Applied:
-    fresh = [record for record in records if abs(record[2]) > floor] if floor else records
-    items = {item for item, _, _ in fresh}
+    fresh = [record for record in records if record.stamp > floor] if floor else records
+    items = {record.item for record in fresh}
     if not all(map(_is_item, items)):
         raise MalformedRecord("The record names no item.")
     existing = stored.counts(items)
-    to_recount = [item for item, user, _ in fresh if not user and item in existing]
-    pairs = [record for record in fresh if record[1]]
-    absent_users = stored.absent_users({user for _, user, _ in pairs})
-    rows = stored.rows(pairs)
+    to_recount = [each.item for each in fresh if not each.user and each.item in existing]
+    pairs = [record for record in fresh if record.user]
+    absent_users = stored.absent_users({record.user for record in pairs})
+    rows = stored.rows([record[:2] for record in pairs])
 
     applied = Applied(verbatim=len(pairs) == len(records))
-    inserts: list[Record] = []
+    inserts: list[tuple[Item, str, int]] = []
     deletes: list[tuple[int]] = []
     deltas: list[counts.Delta] = []
-    for item, user, score in pairs:
+    for record in pairs:
+        item, user, kind, time, _ = record
         row = rows.get((item, user))
         stored_ms = row.liked_ms if row else None
         gone = item not in existing or user in absent_users
-        if gone or score < 0:
+        if gone or kind == UNLIKE:
             wanted_ms = None
             applied.verbatim &= not gone
-        elif score >= FIRST_STAMP:
-            wanted_ms = score // 1000
-        elif score == REFRESH or row:
-            wanted_ms, applied.verbatim = stored_ms, False
+        elif kind == LIKE or (kind == IMPORT and not row):
+            wanted_ms = time // 1000
         else:
-            wanted_ms = score  # An import.
+            wanted_ms, applied.verbatim = stored_ms, False
 
         if wanted_ms == stored_ms:
             continue
@@ -93,8 +93,8 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
         if wanted_ms is not None:
             inserts.append((item, user, wanted_ms))
             deltas.append((item, wanted_ms, 1))
-        if wanted_ms is None or (not row and score >= FIRST_STAMP):
-            applied.changes.append((item, user, REFRESH if gone else score))
+        if wanted_ms is None or (not row and kind == LIKE):
+            applied.changes.append(Record(item, user) if gone else record)
 
     _delete(deletes)
     _insert(inserts)
@@ -110,7 +110,7 @@ def _delete(keys: list[tuple[int]]) -> None:
     )
 
 
-def _insert(likes: list[Record]) -> None:
+def _insert(likes: list[tuple[Item, str, int]]) -> None:
     sql.run(
         f"""
         INSERT INTO {sql.table(Thumb)} (item_type, item_id, user_id, liked_at)

@@ -14,12 +14,13 @@ from thumbs.db import sql, stored
 from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, by_shard, shards
-from thumbs.redis.slices import REFRESH
 from thumbs.registry import ItemType, all_types, stored_type
 from thumbs.sync import deletions, runs
 from thumbs.sync.cursors import locked
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.batches import batched
+from thumbs.values.items import Item
+from thumbs.values.records import Record
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +64,11 @@ class Compensator:
                 runs.sync(shard)
 
     def _check_stored(self, item_type: ItemType, ids: list[str]) -> None:
-        items = [f"{item_type.name}:{each}" for each in ids]
+        items = [Item.of(item_type.name, each) for each in ids]
         existing = stored.counts(items)
         deleting = Deletion.objects.filter(item_type=item_type.name, item_id__in=ids)
         being_deleted = set(deleting.values_list("item_id", flat=True))
-        wrong: list[str] = []
+        wrong: list[Item] = []
         rows_to_recount = 0
         for n, rows, count, daily, mirror, days_off in _figures(item_type, ids):
             item = items[n - 1]
@@ -97,7 +98,7 @@ class Compensator:
             self._found(f"user {user}", "gone, but rows remain")
             self._mend(deletions.user_deleted, user)
 
-    def _check_live(self, shard: Shard, items: list[str]) -> None:
+    def _check_live(self, shard: Shard, items: list[Item]) -> None:
         """Compare between two slices, when a live count is the stored one plus the net change."""
         for _ in range(_LIVE_TRIES):
             with locked(shard) as cursor:
@@ -126,14 +127,14 @@ class Compensator:
                 logger.warning("Drift in %s: %s.", subject, fault)
                 self.report.examples.append(f"{subject}: {fault}")
 
-    def _mend(self, action: Callable[[str], None], subject: str) -> None:
+    def _mend(self, action: Callable[[Any], None], subject: str) -> None:
         if self._repair:
             action(subject)
 
-    def _refresh(self, items: list[str], user: str = "") -> None:
+    def _refresh(self, items: list[Item], user: str = "") -> None:
         if self._repair:
             for shard, own in by_shard(items).items():
-                runs.store(shard, [(item, user, REFRESH) for item in own])
+                runs.store(shard, [Record(item, user) for item in own])
 
 
 def _types() -> set[ItemType]:
@@ -198,10 +199,10 @@ def _figures(item_type: ItemType, ids: list[str]) -> Sequence[tuple[Any, ...]]:
     )
 
 
-def _cached_items(shard: Shard) -> Iterator[list[str]]:
+def _cached_items(shard: Shard) -> Iterator[list[Item]]:
     cursor = "0"
     while True:
         cursor, found = slices.scan(shard, shard.count, cursor)
-        yield from batched((key.removeprefix(shard.count) for key in found), STEP)
+        yield from batched((Item(key.removeprefix(shard.count)) for key in found), STEP)
         if cursor == "0":
             return

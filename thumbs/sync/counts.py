@@ -6,36 +6,39 @@ from functools import cache
 
 from thumbs.db import sql, stored
 from thumbs.models import DailyCount, Thumb, ThumbCount
+from thumbs.values.items import Item
 from thumbs.values.times import QUARTER_MS, day_of, from_ms
 
-Delta = tuple[str, int, int]  # Item, time of the likes in ms, how many came (or went, if negative).
+Delta = tuple[
+    Item, int, int
+]  # Item, time of the likes in ms, how many came (or went, if negative).
 
 
 def add(deltas: Iterable[Delta]) -> None:
     """Change the counts by rows that were inserted or deleted."""
     day_of_quarter = cache(lambda quarter: day_of(from_ms(quarter * QUARTER_MS)).isoformat())
-    daily: dict[tuple[str, str], int] = defaultdict(int)
+    daily: dict[tuple[Item, str], int] = defaultdict(int)
     for item, liked_ms, delta in deltas:
         daily[item, day_of_quarter(liked_ms // QUARTER_MS)] += delta
-    totals: dict[str, int] = defaultdict(int)
+    totals: dict[Item, int] = defaultdict(int)
     for (item, _), delta in daily.items():
         totals[item] += delta
 
-    _upsert(ThumbCount, sql.ITEM, [(*stored.split(i), n) for i, n in totals.items() if n])
+    _upsert(ThumbCount, sql.ITEM, [(*i.parts, n) for i, n in totals.items() if n])
     _upsert(
         DailyCount,
         {**sql.ITEM, "day": "DATE"},
-        [(*stored.split(item), day, n) for (item, day), n in daily.items() if n],
+        [(*item.parts, day, n) for (item, day), n in daily.items() if n],
     )
     _mirror([item for item, n in totals.items() if n])
 
 
-def recount(items: Collection[str]) -> None:
+def recount(items: Collection[Item]) -> None:
     """Make the items' counts anew from their rows."""
     if not items:
         return
     listed = list(items)
-    values = [stored.split(item) for item in listed]
+    values = [item.parts for item in listed]
     source = sql.rows(**sql.ITEM)
     for model in (ThumbCount, DailyCount):
         sql.run(
@@ -71,7 +74,7 @@ def _upsert(
     )
 
 
-def _mirror(items: Collection[str]) -> None:
+def _mirror(items: Collection[Item]) -> None:
     for item_type, ids in stored.by_type(items).items():
         if field := item_type.count_field:
             source, values = stored.item_rows(item_type, ids)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import starmap
 
 from django.db import transaction
 
@@ -11,18 +12,18 @@ from thumbs.errors import Unavailable
 from thumbs.models import Deletion, Thumb
 from thumbs.redis import entries, slices
 from thumbs.redis.keys import Shard, shard_of, shards
-from thumbs.redis.slices import REFRESH
 from thumbs.sync import counts
 from thumbs.sync.cursors import locked
 from thumbs.values.ids import user_key
+from thumbs.values.items import Item, Pair
+from thumbs.values.records import Record
 
 DELETIONS_PER_STEP = 1_000
 ROWS_PER_STEP = 20_000
 
 
-def item_deleted(item: str) -> None:
-    type_name, item_id = stored.split(item)
-    _announce([Deletion(shard=shard_of(item).number, item_type=type_name, item_id=item_id)])
+def item_deleted(item: Item) -> None:
+    _announce([Deletion(shard=shard_of(item).number, item_type=item.type, item_id=item.id)])
 
 
 def user_deleted(user: str) -> None:
@@ -32,27 +33,26 @@ def user_deleted(user: str) -> None:
 def _announce(deletions: list[Deletion]) -> None:
     """Write the outbox in the caller's transaction, and stop new likes as soon as it commits."""
 
-    def bury() -> None:
-        with suppress(Unavailable):  # The sync buries them again.
+    def tell_redis() -> None:
+        with suppress(Unavailable):  # The sync does it again.
             for deletion in deletions:
-                _bury(shards()[deletion.shard], [deletion])
+                _mark(shards()[deletion.shard], [deletion])
 
     Deletion.objects.bulk_create(deletions)
-    transaction.on_commit(bury)
+    transaction.on_commit(tell_redis)
 
 
-def begin_step(shard: Shard) -> tuple[list[int], list[stored.Pair]]:
+def begin_step(shard: Shard) -> tuple[list[int], list[Pair]]:
     """Queue refresh records for some of the rows that must go. Give the deletions, and the rows."""
     with locked(shard):
         batch = list(
             Deletion.objects.filter(shard=shard.number).order_by("pk")[:DELETIONS_PER_STEP]
         )
-        _bury(shard, batch)
+        _mark(shard, batch)
         pairs = _rows(shard, batch, ROWS_PER_STEP)
         # Each item gets a record even if it has no rows, so that the mark moves past any fill
         # that still believes in it.
-        records = [(item, user, REFRESH) for item, user in pairs]
-        slices.queue(shard, records + [(item, "", REFRESH) for item in _items(batch)])
+        slices.queue(shard, [*starmap(Record, pairs), *map(Record, _items(batch))])
     return [deletion.pk for deletion in batch], pairs
 
 
@@ -65,28 +65,28 @@ def end_step(shard: Shard, deletion_ids: list[int]) -> None:
             return
         counts.recount(_items(batch))
         outbox.delete()
-    entries.welcome(stored.counts(_items(batch)))  # An external id is free for a new item.
+    entries.mark_created(stored.counts(_items(batch)))  # An external id is free for a new item.
 
 
-def _items(batch: Sequence[Deletion]) -> set[str]:
-    return {f"{each.item_type}:{each.item_id}" for each in batch if not each.user_id}
+def _items(batch: Sequence[Deletion]) -> set[Item]:
+    return {Item.of(each.item_type, each.item_id) for each in batch if not each.user_id}
 
 
 def _users(batch: Sequence[Deletion]) -> set[str]:
     return {each.user_id for each in batch if each.user_id}
 
 
-def _bury(shard: Shard, batch: Sequence[Deletion]) -> None:
-    entries.bury(shard, items=_items(batch), users=stored.absent_users(_users(batch)))
+def _mark(shard: Shard, batch: Sequence[Deletion]) -> None:
+    entries.mark_deleted(shard, items=_items(batch), users=stored.absent_users(_users(batch)))
 
 
-def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[stored.Pair]:
+def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[Pair]:
     key, item = user_key(), "CONCAT(t.item_type, ':', t.item_id)"
     select = f"SELECT {item}, t.user_id FROM %s STRAIGHT_JOIN {sql.table(Thumb)} t"
     of_items = sql.run(
         f"{select % sql.rows(**sql.ITEM)} FORCE INDEX (thumb_once) ON {sql.same_item('t')}"
         " LIMIT %s",
-        [stored.split(each) for each in sorted(_items(batch))],
+        [each.parts for each in sorted(_items(batch))],
         most,
     )
     of_users = sql.run(
@@ -97,4 +97,4 @@ def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[stored.Pai
         shard.number,
         most,
     )
-    return [(each, key.from_db(user)) for each, user in (*of_items, *of_users)]
+    return [(Item(each), key.from_db(user)) for each, user in (*of_items, *of_users)]

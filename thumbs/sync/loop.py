@@ -13,9 +13,11 @@ from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.redis import slices
 from thumbs.redis.entries import NOT_LIKED
 from thumbs.redis.keys import Shard
-from thumbs.redis.slices import FIRST_STAMP, REFRESH, Record, StoredState, View
+from thumbs.redis.slices import StoredState, View
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
+from thumbs.values.items import Item
+from thumbs.values.records import IMPORT, REFRESH, UNLIKE, Record
 from thumbs.values.times import from_stamp
 
 logger = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ class Loop:
         self._window: list[Record] = []
         self._window_of: tuple[str, int] | None = None  # The slice, and its first rank if applying.
         self._released_users: set[str] = set()
-        self._heat: dict[str, int] = {}
+        self._heat: dict[Item, int] = {}
 
     def drain(self) -> None:
         conflicts = 0
@@ -101,7 +103,7 @@ class Loop:
         if self._window_of != (view.slice_id, start):
             if not self._load(view, start):
                 return
-            changed = Counter(item for item, _, score in self._window if score != REFRESH)
+            changed = Counter(each.item for each in self._window if each.kind != REFRESH)
             self._heat = dict(changed.most_common(HOTTEST))
         chunk = self._window[offset : offset + CHUNK]
 
@@ -113,13 +115,14 @@ class Loop:
         cursor.verbatim &= applied.verbatim
         cursor.done = cursor.position >= view.size
         if cursor.done:
-            cursor.stored_until = sealed_at = from_stamp(view.sealed_at)
+            now = timezone.now()
+            cursor.stored_until = sealed_at = min(from_stamp(view.sealed_at - view.skew), now)
             SliceLog.objects.create(
                 shard=cursor.shard,
                 slice_id=view.slice_id,
                 sealed_at=sealed_at,
                 size=view.size,
-                seconds=max((timezone.now() - sealed_at).total_seconds(), 0),
+                seconds=(now - sealed_at).total_seconds(),
                 hottest=self._heat,
             )
         cursor.save()
@@ -134,23 +137,23 @@ class Loop:
         chunk, self._window = self._window[:CHUNK], self._window[CHUNK:]
         self._window_of = None  # If this turn fails, the next reads what is left afresh.
         states = self._as_recorded(chunk) if cursor.verbatim else _as_stored(chunk)
-        counts = stored.counts({item for item, _, _ in chunk})
+        counts = stored.counts({record.item for record in chunk})
         slices.release(self.shard, view.slice_id, states, counts, largest_set=stored.HEAVY + 1)
         self._window_of = (view.slice_id, -1)
 
     def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:
         """Redis has a user's own likes already, so their first is enough to give a TTL back."""
         states: list[StoredState] = []
-        for item, user, score in chunk:
-            if score < 0:
+        for item, user, kind, time, _ in chunk:
+            if kind == UNLIKE:
                 states.append((item, user, NOT_LIKED))
-            elif score < FIRST_STAMP:  # An import, which Redis does not have yet.
-                states.append((item, user, score))
+            elif kind == IMPORT:  # Redis does not have it yet.
+                states.append((item, user, time // 1000))
             elif user in self._released_users:
                 states.append((item, user, None))
             else:
                 self._released_users.add(user)
-                states.append((item, user, score // 1000))
+                states.append((item, user, time // 1000))
         return states
 
     def _load(self, view: View, start: int) -> bool:
@@ -164,8 +167,9 @@ class Loop:
 
 
 def _as_stored(chunk: list[Record]) -> list[StoredState]:
-    rows = stored.rows(chunk)
+    pairs = [record[:2] for record in chunk]
+    rows = stored.rows(pairs)
     return [
         (item, user, row.liked_ms if (row := rows.get((item, user))) else NOT_LIKED)
-        for item, user, _ in chunk
+        for item, user in pairs
     ]

@@ -21,6 +21,7 @@ from thumbs.redis import retiring, slices
 from thumbs.redis.keys import Shard, shards
 from thumbs.sync import deletions, runs
 from thumbs.sync.loop import Loop, Progress
+from thumbs.values.items import Item
 
 
 class OldShardsNotFound(ThumbsError):
@@ -117,7 +118,7 @@ def _switch(old_settings: Callable[[], override_settings]) -> bool:
 def _reassign_deletions() -> None:
     pending = list(Deletion.objects.select_for_update())
     Deletion.objects.filter(pk__in=[each.pk for each in pending]).delete()
-    for item in {f"{each.item_type}:{each.item_id}" for each in pending if not each.user_id}:
+    for item in {Item.of(each.item_type, each.item_id) for each in pending if not each.user_id}:
         deletions.item_deleted(item)
     for user in {each.user_id for each in pending if each.user_id}:
         deletions.user_deleted(user)

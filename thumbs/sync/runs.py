@@ -10,9 +10,10 @@ from django.utils import timezone
 from thumbs.models import Deletion, Rebuild, SyncCursor
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard
-from thumbs.redis.slices import Record
 from thumbs.sync import deletions
 from thumbs.sync.loop import Loop, Progress
+from thumbs.values.items import Item
+from thumbs.values.records import Record
 
 _opening = Lock()
 
@@ -58,7 +59,7 @@ def rebuild(shard: Shard, *, progress: Progress | None = None) -> None:
     """Store what is waiting, then forget the cache, so that it loads again from MySQL."""
     while True:
         # A record that changes nothing still moves the mark past any fill from before the restore.
-        queued = slices.queue(shard, [("rebuild:-", "-", slices.REFRESH)])
+        queued = slices.queue(shard, [Record(Item.of("rebuild", "-"), "-")])
         Loop(shard, progress=progress).drain()  # Most of the backlog, while writes go on.
         mark = slices.backlogs([shard])[0].mark
         if queued and slices.close(shard, slices.fresh_id(), seen_mark=mark):

@@ -9,6 +9,7 @@ from thumbs.db import stored
 from thumbs.models import Thumb
 from thumbs.transfer import external_users
 from thumbs.transfer.files import Row
+from thumbs.values.items import Item
 
 PAGE = 5_000
 
@@ -23,13 +24,13 @@ def pages() -> Iterator[list[Row]]:
     after = Q()
     while page := list(thumbs.filter(after)[:PAGE]):
         likes = [(name, item_id, str(user), time) for name, item_id, user, time in page]
-        present = stored.counts({f"{name}:{item_id}" for name, item_id, _, _ in likes})
+        present = stored.counts({Item.of(name, item_id) for name, item_id, _, _ in likes})
         users = {user for _, _, user, _ in likes}
         labels, absent = external_users.labels(users), stored.absent_users(users)
         yield [
             (labels.get(user, user), name, item_id, _text(time))
             for name, item_id, user, time in likes
-            if user not in absent and f"{name}:{item_id}" in present
+            if user not in absent and Item.of(name, item_id) in present
         ]
         name, item_id, user, _ = likes[-1]
         after = (

@@ -6,13 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thumbs.conf import conf
 from thumbs.db import stored
 from thumbs.errors import ThumbsError, UnknownType
 from thumbs.redis.keys import Shard, shard_of
-from thumbs.redis.slices import Record
 from thumbs.registry import all_types, get_type
 from thumbs.sync import runs
 from thumbs.transfer import external_users, files
@@ -22,6 +21,8 @@ from thumbs.transfer.files import BadRow, Row
 from thumbs.values import people
 from thumbs.values.batches import batched
 from thumbs.values.ids import user_key
+from thumbs.values.items import Item
+from thumbs.values.records import Record
 
 BATCH = 100_000
 LOOKUP = 10_000  # Ids in one query.
@@ -73,13 +74,13 @@ def _parse(
         return PREFIX + directory.checked(text.removeprefix(PREFIX))
 
     @cache
-    def type_of(text: str) -> Callable[[str], str]:
+    def type_of(text: str) -> Callable[[str], Item]:
         try:
             item_type = get_type(text)
         except UnknownType as error:
             names = ", ".join(each.name for each in all_types())
             raise BadRow(f"{error} The types are: {names}.") from None
-        return cache(lambda item_id: f"{text}:{item_type.canonical(item_id)}")
+        return cache(lambda item_id: Item.of(text, item_type.canonical(item_id)))
 
     likes, problems, ms_of = {}, [], clock.ms
     for line, row in rows:
@@ -90,7 +91,7 @@ def _parse(
             user = user_of(row[column := 0])
             item_of = type_of(row[column := 1])
             item = item_of(row[column := 2])
-            likes[line] = (item, user, ms_of(row[column := 3]))
+            likes[line] = Record.imported(item, user, ms_of(row[column := 3]))
         except (BadRow, ThumbsError) as error:
             problems.append(Problem(line, _cause(files.COLUMNS[column], row[column], error)))
     return likes, problems
@@ -109,32 +110,31 @@ def _cause(column: str, text: str, error: Exception) -> str:
 
 def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:
     """Give the likes whose item and user exist, and add the others to the problems."""
-    items = {item for item, _, _ in likes.values()}
-    local_users = {user for _, user, _ in likes.values() if not user.startswith(PREFIX)}
+    items = {like.item for like in likes.values()}
+    local_users = {like.user for like in likes.values() if not like.user.startswith(PREFIX)}
     present, absent_users = _ask(stored.counts, items), _ask(stored.absent_users, local_users)
     records = []
     for line, like in likes.items():
-        if like[0] not in present:
-            type_name, item_id = stored.split(like[0])
-            problems.append(Problem(line, f"There is no {type_name} {item_id}."))
-        elif like[1] in absent_users:
-            problems.append(Problem(line, f"There is no user {like[1]}."))
+        if like.item not in present:
+            problems.append(Problem(line, f"There is no {like.item.type} {like.item.id}."))
+        elif like.user in absent_users:
+            problems.append(Problem(line, f"There is no user {like.user}."))
         else:
             records.append(like)
     return records
 
 
-def _ask(query: Callable[[Collection[str]], Iterable[str]], ids: Iterable[str]) -> set[str]:
+def _ask(query: Callable[[Collection[Any]], Iterable[str]], ids: Iterable[str]) -> set[str]:
     return set(chain.from_iterable(map(query, batched(ids, LOOKUP))))
 
 
 def _store(records: list[Record]) -> None:
     keys: dict[str, str] = {}
-    for named in batched({user for _, user, _ in records if user.startswith(PREFIX)}, LOOKUP):
+    for named in batched({each.user for each in records if each.user.startswith(PREFIX)}, LOOKUP):
         keys |= external_users.keys(named)
     by_shard: dict[Shard, list[Record]] = defaultdict(list)
     place = cache(shard_of)
-    for item, user, ms in records:
-        by_shard[place(item)].append((item, keys.get(user, user), ms))
+    for item, user, kind, time, _ in records:
+        by_shard[place(item)].append(Record(item, keys.get(user, user), kind, time))
     for shard, of_shard in by_shard.items():
         runs.store(shard, of_shard)
