@@ -10,6 +10,7 @@ from tests.transfer import TIME, csv_of, likes, run, run_import, video  # noqa: 
 from thumbs import selectors, services
 from thumbs.models import DailyCount, SyncCursor, Thumb, ThumbCount
 from thumbs.transfer import exporting
+from users import external
 from users.models import User
 
 pytestmark = pytest.mark.usefixtures("video")
@@ -93,3 +94,19 @@ def test_a_round_trip_keeps_likes_counts_and_rankings(
     redis.flushall()
     assert not run_import(tmp_path, exported).failed
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_ids_that_look_missing_or_mangled_come_back(tmp_path, form):
+    items = ["NULL", "nan", "1.0", "1.234", "1.5E7", "1-Mar", "-", "-inf", "plain"]
+    for name in ("NULL", "1E+5", "undefined", "-", "plain"):
+        user = User.objects.get(pk=external.resolve([name])[name])
+        for item in items:
+            services.like(user, "video", item)
+    exported, before = run("export_thumbs", "--format", form).out, likes()
+    assert len(before) == 5 * len(items)
+    User.objects.all().delete()
+    run("sync_thumbs")
+    assert not likes()
+    assert run_import(tmp_path, exported).err == ""
+    assert likes() == before

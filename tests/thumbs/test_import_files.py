@@ -1,5 +1,6 @@
 """A file as people save it gives the same likes as a clean one, or a message with the cause."""
 
+import json
 import re
 from datetime import datetime
 
@@ -85,6 +86,8 @@ def test_a_time_format_settles_the_order_of_day_and_month(tmp_path):
         ("ext:u,video,a,9999-12-31 23:59", "in the future"),
         ("ext:u,video,a,0001-01-01 00:00", "1970"),
         ("ext:u,video,a,yesterday", "neither an ISO 8601 time"),
+        ("ext:u,video,a,NULL", "liked_at 'NULL': This stands for a missing value"),
+        (f"ext:u,NULL,a,{TIME}", "type 'NULL': This stands for a missing value"),
         ("ext:u,video,a,", "liked_at is empty"),
         ("ext:u,video,a,1.7105E+12", "A spreadsheet"),
         (f"ext:u,video,1.2E+17,{TIME}", "id '1.2E+17': A spreadsheet"),
@@ -102,6 +105,61 @@ def test_a_bad_row_names_its_line_and_cause(tmp_path, row, cause):
     assert cause in result.err
     assert result.failed
     assert not likes()
+
+
+SPOILED = {
+    "stands for a missing value": [
+        *("NULL", "null", "Null", "\\N", "None", "nan", "NaN", "undefined", "N/A", "n/a", "NA"),
+        *("<NA>", "NaT", "nil", "<nil>", "(null)", "[NULL]", "(blank)", "missing", "-", "n.a."),
+        "00000000-0000-0000-0000-000000000000",
+    ],
+    "failed calculation": [
+        *("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NV", "####", "Err:502"),
+        *("inf", "-Infinity", "-1.#IND"),
+    ],
+    "an object": ["[object Object]"],
+    "decimal number": ["1.0", "42.00", "7,0", "9007199254740992.0"],
+    "scientific notation": ["1E+5", "1e+05", "1,2E+17", "1.2345678E7", "1.00E-05", "12E+3"],
+    "groups of digits": ["1,234", "1.234", "1.234.567", "12 345", "1'234", "1,234.00"],
+    "into a date": ["1-Mar", "Sep-02"],
+}
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+@pytest.mark.parametrize("cause", SPOILED)
+def test_a_missing_or_mangled_id_is_a_bad_row(tmp_path, form, cause):
+    rows = [
+        (user, item_type, item_id, TIME)
+        for text in SPOILED[cause]
+        for user, item_type, item_id in [
+            (text, "video", "a"),
+            (f"ext:{text}", "video", "a"),
+            ("u", "video", text),
+            ("u", "blog", text),
+        ]
+    ]
+    columns = ("user", "type", "id", "liked_at")
+    if form == "csv":
+        lines = map("\t".join, [columns, *rows])
+    else:
+        lines = (json.dumps(dict(zip(columns, row, strict=True))) for row in rows)
+    result = run_import(tmp_path, "\n".join(lines), "--external-users")
+    assert f"Good rows: 0. Bad rows: {len(rows)}." in result.out
+    assert [line for line in result.err.splitlines() if cause not in line] == []
+    assert not User.objects.exists()
+
+
+def test_ids_that_only_resemble_those_are_kept(tmp_path):
+    ids = ["nullable", "nancy", "0", "-1", "1.5", "v1.0", "1.0.0", "1e5", "1234e56", "1-march"]
+    assert not run_import(tmp_path, csv_of(*[(f"ext:{i}", "video", i) for i in ids])).failed
+    assert {like[2] for like in likes()} == set(ids)
+
+
+def test_an_option_says_that_such_ids_are_real(tmp_path):
+    text = csv_of(("ext:1E+5", "video", "NULL"))
+    assert "--exact-ids" in run_import(tmp_path, text).err
+    assert not run_import(tmp_path, text, "--exact-ids").failed
+    assert [like[:3] for like in likes()] == [("ext:1E+5", "video", "NULL")]
 
 
 def test_a_time_with_no_zone_needs_one(tmp_path):

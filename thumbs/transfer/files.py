@@ -9,9 +9,12 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
+from thumbs.transfer import spoiled
+
 COLUMNS = ("user", "type", "id", "liked_at")
 HEADER = ",".join(COLUMNS) + "\n"
 DELIMITERS = ",;\t|"
+EXACT = "exact"  # The key that does for a JSON line what an apostrophe does for a cell.
 HEADER_WITHIN = 100  # Lines.
 
 Row = Sequence[str]
@@ -30,28 +33,33 @@ class BadRow(Exception):
 
 
 def csv_line(row: Row) -> str:
-    """Write a row, with an apostrophe before a cell that a spreadsheet would take for a formula.
+    """Write a row, with an apostrophe before a cell that looks like a formula, or spoiled.
 
     No cell needs quotes, and no id has an apostrophe of its own.
     """
-    return ",".join([f"'{cell}" if cell[0] in "=+-@" else cell for cell in row]) + "\n"
+    cells = [f"'{cell}" if cell[0] in "=+-@" or spoiled.cause(cell) else cell for cell in row]
+    return ",".join(cells) + "\n"
 
 
 def json_line(row: Row) -> str:
-    return json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n"
+    mark = {EXACT: True} if _spoiled_id(row) else {}
+    return json.dumps(dict(zip(COLUMNS, row, strict=True)) | mark) + "\n"
 
 
-def read(lines: Iterable[str]) -> Iterator[tuple[int, Row | BadRow]]:
-    """Give each row that is not blank, with the number of its line."""
+def read(lines: Iterable[str], *, exact: bool = False) -> Iterator[tuple[int, Row | BadRow]]:
+    """Give each row that is not blank, with the number of its line.
+
+    An id that looks spoiled makes a bad row, unless the caller or the row says that it is exact.
+    """
     rest = iter(lines)
     top = list(islice(rest, HEADER_WITHIN))
     for number, line in enumerate(top, 1):
         if line.lstrip().startswith("{") and line.rstrip().endswith("}"):
-            return _json_rows(chain(top, rest))
+            return _json_rows(chain(top, rest), exact)
         for delimiter in DELIMITERS:
             header = [_name(cell) for cell in _split(line, delimiter)]
             if set(COLUMNS) <= set(header):
-                return _csv_rows(chain(top[number:], rest), number, header, delimiter)
+                return _csv_rows(chain(top[number:], rest), number, header, delimiter, exact)
     if not any(line.strip() for line in top) and not any(line.strip() for line in rest):
         return iter(())
     raise BadFile(
@@ -74,7 +82,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _csv_rows(
-    lines: Iterator[str], above: int, header: list[str], delimiter: str
+    lines: Iterator[str], above: int, header: list[str], delimiter: str, exact: bool
 ) -> Iterator[tuple[int, Row | BadRow]]:
     if twice := [name for name in COLUMNS if header.count(name) > 1]:
         raise BadFile(f"The header on line {above} has the column {twice[0]} twice.")
@@ -96,24 +104,25 @@ def _csv_rows(
         if len(cells) < needed or "".join(cells[width:]).strip():
             yield number, BadRow(f"The header has {width} cells, and this row {len(cells)}.")
             continue
-        row = [cell.strip().removeprefix("'") for cell in pick(cells)]
+        written = [cell.strip() for cell in pick(cells)]
+        row = [cell.removeprefix("'") for cell in written]
         # Files that were joined repeat their header.
         if row[2].lower() != "id" or tuple(map(_name, row)) != COLUMNS:
-            yield number, row
+            yield number, row if exact else _spoiled_id(written) or row
 
 
-def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row | BadRow]]:
+def _json_rows(lines: Iterator[str], exact: bool) -> Iterator[tuple[int, Row | BadRow]]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield number, _json_row(_decode(line))
+                yield number, _json_row(_decode(line), exact)
             except (ValueError, RecursionError) as error:
                 yield number, BadRow(f"Not JSON: {getattr(error, 'msg', 'Nested too deeply')}.")
             except BadRow as error:
                 yield number, error
 
 
-def _json_row(value: Any) -> Row:
+def _json_row(value: Any, exact: bool) -> Row | BadRow:
     if not isinstance(value, dict):
         raise BadRow("Each line must be one JSON object.")
     try:
@@ -125,4 +134,11 @@ def _json_row(value: Any) -> Row:
         if not isinstance(cell, str):
             raise BadRow(f'"{name}" is missing, or is not a string or a number.')
         row.append(cell.strip())
-    return row
+    return row if exact or value.get(EXACT) is True else _spoiled_id(row) or row
+
+
+def _spoiled_id(row: Row) -> BadRow | None:
+    for name, cell in (("user", row[0]), ("id", row[2])):
+        if cause := spoiled.cause(cell):
+            return BadRow(f"{name} {cell[:80]!r}: {cause} If it is a real id, pass --exact-ids.")
+    return None

@@ -1,6 +1,5 @@
 """Importing likes. They pass through slices like any other change, so live writes never pause."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from thumbs.errors import ThumbsError, UnknownType
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.registry import all_types, get_type
 from thumbs.sync import runs
-from thumbs.transfer import external_users, files
+from thumbs.transfer import external_users, files, spoiled
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.external_users import PREFIX
 from thumbs.transfer.files import BadRow, Row
@@ -26,8 +25,6 @@ from thumbs.values.records import Record
 
 BATCH = 100_000
 LOOKUP = 10_000  # Ids in one query.
-
-_is_rounded = re.compile(r"(ext:)?-?[0-9]([.,][0-9]+)?[Ee]\+[0-9]+").fullmatch
 
 
 class Problem(NamedTuple):
@@ -42,14 +39,19 @@ class Batch:
 
 
 def import_likes(
-    lines: Iterable[str], *, clock: Clock, all_external: bool = False, dry_run: bool = False
+    lines: Iterable[str],
+    *,
+    clock: Clock,
+    all_external: bool = False,
+    exact: bool = False,
+    dry_run: bool = False,
 ) -> Iterator[Batch]:
     """Store a file's good rows a batch at a time, and tell of each batch once it is stored.
 
     A pair that is already liked keeps its time, so a second run changes nothing.
     """
     size = max(min(BATCH, conf().max_backlog // 2), 1)  # A full backlog would refuse live writes.
-    for rows in batched(files.read(lines), size):
+    for rows in batched(files.read(lines, exact=exact), size):
         likes, problems = _parse(rows, clock, all_external)
         records = _check(likes, problems)
         if not dry_run:
@@ -69,8 +71,6 @@ def _parse(
             return user_key().canonical(text)
         if not directory:
             raise BadRow("This project has no external users.")
-        if _is_rounded(text):  # A user's id may have a plus sign in it, unlike an item's.
-            raise BadRow
         return PREFIX + directory.checked(text.removeprefix(PREFIX))
 
     @cache
@@ -100,12 +100,7 @@ def _parse(
 def _cause(column: str, text: str, error: Exception) -> str:
     if not text:
         return f"{column} is empty."
-    if _is_rounded(text):
-        return (
-            f"{column} {text[:80]!r}: A spreadsheet turned this into scientific notation, which "
-            "loses digits. Export it again with the column formatted as text."
-        )
-    return f"{column} {text[:80]!r}: {error}"
+    return f"{column} {text[:80]!r}: {spoiled.cause(text) or error}"
 
 
 def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:

@@ -36,6 +36,9 @@ class Command(BaseCommand):
         parser.add_argument(
             "--external-users", action="store_true", help="read each user as ext:<user>"
         )
+        parser.add_argument(
+            "--exact-ids", action="store_true", help="take ids such as NULL or 1.0 as real ones"
+        )
         parser.add_argument("--timezone", type=zone, help="the zone of times that name none")
         parser.add_argument(
             "--time-format",
@@ -69,6 +72,7 @@ class Command(BaseCommand):
             lines,
             clock=Clock(options["timezone"], options["time_format"]),
             all_external=options["external_users"],
+            exact=options["exact_ids"],
             dry_run=dry_run,
         )
         size = fstat(source.fileno()).st_size if source.seekable() else None
