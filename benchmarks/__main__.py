@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
     add("--blogs", type=int, default=10_000, help="default: %(default)s")
     add("--members", type=int, default=1_000_000, help="a host's users, in the mix and the soak")
-    add("--seconds", type=float, help="of each run; default: 3, and 600 for soak")
+    add("--seconds", type=float, help="of each run; default: 2, and 600 for soak")
     add("--rows", type=int, default=2_000_000, help="scale: the large table's; store uses a fifth")
     add("--json", type=Path, help="write every sample to this file")
     add = parser.add_argument_group("compare").add_argument
@@ -64,7 +64,7 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
     stack = start(Stack)
     if options.suite == "compare":
         compare.run(
-            Timer(stack, stack.web, figures, options.seconds or 3),
+            Timer(stack, stack.web, figures, options.seconds or 2),
             start(ClusterStack) if options.cluster else None,
             runnable(set(options.only)),
             rounds=options.rounds,

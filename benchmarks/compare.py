@@ -16,7 +16,7 @@ DJANGO = ["stock", "vote", "stock_list"]
 # These run on the cluster too.
 TABLE = ["token", "service", "jwt", "new_user", "visitor", "cookie", "one_item", "returning"]
 READS = ["blog_list", "states", "hot_reads"]
-WORKS = [*NODE, *TABLE, "half_rate", "lone", *DJANGO, *READS, "token_sync", "mix", "batch"]
+WORKS = [*NODE, *TABLE, "half_rate", "lone", *DJANGO, *READS, "mix", "token_sync", "batch"]
 ON_CLUSTER = " on a cluster"
 
 TO_EXPRESS = ["fastify", *TABLE, "stock", "vote", "token_sync", "mix"]

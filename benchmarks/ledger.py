@@ -31,10 +31,12 @@ class Ledger:
         self.likes += int(net)
         self._settled = False
 
-    def settle(self) -> None:
-        """Drain the backlog, and check the rows, the counts and their mirrors."""
-        if not self._settled:
-            self.stack.manage("sync_thumbs")
-            for what, query in STORED.items():
-                expect(what, int(self.stack.query(query)[0][0]), self.likes)
-            self._settled = True
+    def settle(self) -> float:
+        """Drain the backlog, and check rows, counts and mirrors. Give the drain's seconds."""
+        if self._settled:
+            return 0
+        seconds, _ = self.stack.timed_command("sync_thumbs")
+        for what, query in STORED.items():
+            expect(what, int(self.stack.query(query)[0][0]), self.likes)
+        self._settled = True
+        return seconds

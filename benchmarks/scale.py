@@ -47,6 +47,7 @@ class Scale:
                 work = name.removesuffix(", small")
                 self.figures.ratio(f"{work}, large / small", f"{work}, large", name)
         self._heavy_likes()
+        jobs.sync_all()
         throughput = Throughput(self.stack, self.figures)
         throughput.sync(rows // 5)
         throughput.backlog(rows)

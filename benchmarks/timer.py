@@ -18,6 +18,11 @@ class Timer:
     seconds: float
     suffix: str = ""  # Of each work's name.
 
+    @property
+    def brief(self) -> float:
+        """The seconds for a run that varies little: plain reads, or one connection."""
+        return self.seconds / 2
+
     def send(self, kind: str, callers: Sequence[str], **options: Any) -> Run:
         defaults = {"items": self.stack.blogs, "seconds": self.seconds}
         return wrk(self.server, kind, callers, **(defaults | options))

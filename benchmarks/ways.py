@@ -1,7 +1,6 @@
 """The ways to call the product. Each public method times one. The sync is paused unless said."""
 
 import random
-import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from math import ceil
@@ -83,18 +82,20 @@ class Ways:
 
     def lone(self) -> None:
         callers = self._warm(self.callers.tokens()[:500])
-        self._time("lone", "spread", callers, connections=1, seconds=self.timer.seconds / 3)
+        self._time("lone", "spread", callers, connections=1, seconds=self.timer.brief)
 
     def states(self) -> None:
         callers = self._warm(self.callers.tokens()[:500])
-        self.timer.time("states", "states", callers, ids=MOST_IDS, each=MOST_IDS)
+        self.timer.time(
+            "states", "states", callers, ids=MOST_IDS, each=MOST_IDS, seconds=self.timer.brief
+        )
 
     def blog_list(self) -> None:
         callers = self._warm(self.callers.tokens()[:500])
-        self.timer.time("blog_list", "get", callers, path="/api/v1/blogs")
+        self.timer.time("blog_list", "get", callers, path="/api/v1/blogs", seconds=self.timer.brief)
 
     def hot_reads(self) -> None:
-        self.timer.time("hot_reads", "anonymous", [], path=f"{THUMBS}/1")
+        self.timer.time("hot_reads", "anonymous", [], path=f"{THUMBS}/1", seconds=self.timer.brief)
 
     def token_sync(self) -> None:
         self.ledger.settle()
@@ -117,9 +118,7 @@ class Ways:
         self.ledger.settle()
         options = {"bodies": bodies, "most": len(bodies), "each": BATCH_SIZE, **BATCH}
         run = self._time("batch", "batch", [self.callers.service], **options)
-        started = time.perf_counter()
-        self.stack.manage("sync_thumbs")
-        seconds = run.seconds + time.perf_counter() - started
+        seconds = run.seconds + self.ledger.settle()
         self.figures.add("batch: stored a second, from the first request", run.changed / seconds)
 
     def _time(self, work: str, kind: str, callers: Sequence[str], **options: Any) -> Run:

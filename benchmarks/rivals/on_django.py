@@ -45,7 +45,7 @@ class DjangoRivals:
         )
 
     def stock_list(self) -> None:
-        self.timer.time("stock_list", "get", self._warm(), path="/blogs")
+        self.timer.time("stock_list", "get", self._warm(), path="/blogs", seconds=self.timer.brief)
 
     def _time_likes(self, work: str, path: str, stored: Callable[[], int]) -> None:
         before = stored()
