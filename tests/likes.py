@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import AnonymousUser
 
-from thumbs import selectors
+from thumbs import selectors, tasks
 from thumbs.cache.local import local_counts
 from thumbs.models import Thumb, ThumbCount
 from thumbs.redis.keys import shards
@@ -12,6 +12,12 @@ from thumbs.sync import runs
 def sync():
     for shard in shards():
         runs.sync(shard)
+
+
+def periodic_sync():
+    """Do what the worker does every 10 seconds."""
+    for shard in shards():
+        tasks.sync_shard(shard.number)
 
 
 def live_count(item_id, item_type="blog"):

@@ -11,10 +11,12 @@ class ThumbsConfig(AppConfig):
     def ready(self) -> None:
         from thumbs import checks, receivers  # noqa: F401
         from thumbs.conf import conf
-        from thumbs.ops import schedules
+        from thumbs.events import outbox
+        from thumbs.ops import schedules, stored_types  # noqa: F401
         from thumbs.registry import register_external
 
         receivers.connect()
         post_migrate.connect(schedules.install_after_migrate, sender=self)
+        post_migrate.connect(outbox.announce_after_migrate, sender=self)
         for name in conf().external_types:
             register_external(name, public=name in conf().public_types)

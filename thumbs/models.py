@@ -162,6 +162,46 @@ class Deletion(models.Model):
         return f"user {self.user_id}" if self.user_id else f"{self.item_type}:{self.item_id}"
 
 
+class Removal(models.Model):
+    """A request to remove all likes of a user. It stays until the unlikes are stored."""
+
+    user_id = _name(None, 64)
+    position = models.JSONField(null=True)  # Of the last stored like that was taken back.
+    swept = models.BooleanField(default=False)  # Redis has taken every unlike.
+    last_rebuild = models.BigIntegerField()  # A later one may have lost unlikes.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"user {self.user_id}"
+
+
+class SharedSetting(models.Model):
+    """A setting that binds every process that syncs, even one that was started without it."""
+
+    name = models.CharField(max_length=64, primary_key=True)
+    value = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StaleMirror(ItemRow):
+    """An item whose count was changed by a process that does not know its `count_field`."""
+
+    pk = models.CompositePrimaryKey("item_type", "item_id")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.item_type}:{self.item_id}"
+
+
 class DeadLetter(models.Model):
     """A change that could never be stored, or events that could never be delivered."""
 
@@ -177,6 +217,7 @@ class DeadLetter(models.Model):
     class Meta:
         verbose_name = _("dead letter")
         verbose_name_plural = _("dead letters")
+        indexes = [models.Index(fields=["kind"], name="deadletter_kind")]
 
     def __str__(self) -> str:
         return self.record[:80]
@@ -190,6 +231,7 @@ class Compensation(models.Model):
     checked = models.PositiveBigIntegerField(_("items checked"), default=0)
     repaired = models.PositiveBigIntegerField(_("repaired"), default=0)
     examples = models.JSONField(_("first repairs"), default=list)
+    held = models.JSONField(_("not deleted"), default=list)
 
     class Meta:
         verbose_name = _("compensation")
@@ -207,6 +249,7 @@ class EventBatch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
+    last_behind = models.BigIntegerField(null=True)  # The queue's end when this one first failed.
 
     class Meta:
         default_permissions = ()

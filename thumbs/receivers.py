@@ -9,6 +9,7 @@ from django.db import models, transaction
 from django.db.models.signals import post_delete, post_save
 
 from thumbs.errors import Unavailable
+from thumbs.ops import erasure
 from thumbs.redis import entries
 from thumbs.registry import ItemType, all_types, type_registered, types_of
 from thumbs.sync import deletions
@@ -59,3 +60,4 @@ def _item_deleted(*, instance: models.Model, **_: Any) -> None:
 
 def _user_deleted(*, instance: models.Model, **_: Any) -> None:
     deletions.user_deleted(str(instance.pk))
+    erasure.forget(instance)

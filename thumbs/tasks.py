@@ -1,27 +1,26 @@
 """Celery tasks. A message carries nothing that matters, so any may be lost or sent twice.
 
-Compensation and delivery each run one at a time, so a worker with three slots always has one for
-the sync.
+Compensation and delivery each take one slot at most, so a worker with three always has one for the
+sync. Delivery holds its slot for seconds only: it goes on in threads.
 """
 
 import logging
 from typing import Any
 
 from celery import shared_task
-from django.utils import timezone
 
-from thumbs import events
 from thumbs.db.locks import sole
 from thumbs.db.outages import put_off
+from thumbs.events import delivery
 from thumbs.models import EventBatch
-from thumbs.ops import alerts, jobs, schedules
-from thumbs.ops.moderation import continue_removal  # noqa: F401 - A worker finds its tasks here.
+from thumbs.ops import alerts, jobs, moderation, schedules
 from thumbs.redis.keys import shards
-from thumbs.sync import runs
+from thumbs.sync import counts, runs
 
 logger = logging.getLogger(__name__)
 
 DELETION_SECONDS = 5
+DELIVERY_SECONDS = 2
 DELIVERY_EXPIRY = 60
 
 
@@ -40,16 +39,25 @@ def sync() -> None:
 def sync_shard(number: int) -> None:
     for shard in shards()[number : number + 1]:  # A message can outlive a change of layout.
         with put_off(f"The sync of shard {number}"):
+            counts.impose_time_zone()
             runs.sync(shard, budget=DELETION_SECONDS)
-            if EventBatch.objects.filter(due_at__lte=timezone.now()).exists():
+            if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)
+            if number == 0:
+                jobs.catch_up(budget=DELETION_SECONDS)
 
 
 @shared_task(ignore_result=True)
 def deliver_events() -> None:
     with put_off("The delivery of events"), sole("delivery") as alone:
         if alone:
-            events.deliver_due()
+            delivery.deliver_in_background(wait=DELIVERY_SECONDS)
+
+
+@shared_task(name="thumbs.continue_removal", ignore_result=True)
+def continue_removal(user: str, _after: object) -> None:
+    """Take over a removal that release 0.1.0 left in the broker."""
+    moderation.request_removal(user)
 
 
 @shared_task(name=schedules.COMPENSATE_TASK, ignore_result=True)

@@ -228,11 +228,7 @@ def test_every_page_opens_with_redis_down(admin_client, thumb, stop_redis):
     assert "A trigger refused it" in admin_client.get("/admin/thumbs/deadletter/").text
     for url in (DASHBOARD, SYNC):
         assert "Redis is unavailable" in admin_client.get(url).text
-    for url in (
-        f"{THUMBS}{thumb.pk}/delete/",
-        f"{DASHBOARD}remove/{thumb.user_id}/",
-        f"{SYNC}now/",
-    ):
+    for url in (f"{THUMBS}{thumb.pk}/delete/", f"{SYNC}now/"):
         (message,) = admin_client.post(url, {"post": "yes"}, follow=True).context["messages"]
         assert "Redis is unavailable" in str(message)
     assert not LogEntry.objects.exists()

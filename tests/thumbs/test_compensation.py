@@ -5,13 +5,15 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import connection
 
 from blogs.models import Blog
 from tests.likes import assert_settled, live_count, sync
 from thumbs.models import DailyCount, Thumb, ThumbCount
+from thumbs.ops import jobs
 from thumbs.redis.keys import shard_of
-from thumbs.services import like, unlike
+from thumbs.services import like, set_many, unlike
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
@@ -92,12 +94,90 @@ def test_rows_of_a_user_deleted_behind_the_orms_back_go(liked, alice, bob):
     assert_settled(liked, bob)
 
 
-def test_rows_of_an_item_deleted_behind_the_orms_back_go(liked):
+@pytest.fixture
+def many(alice, make_blog, settings):
+    """Make some blogs, all of which alice likes."""
+    settings.ADMINS = [("", "ops@example.com")]
+
+    def make(size):
+        blogs = [make_blog() for _ in range(size)]
+        set_many([(str(alice.pk), "blog", blog.pk, True) for blog in blogs])
+        sync()
+        return blogs
+
+    return make
+
+
+def vanish(*objects):
+    """Delete rows behind the ORM's back."""
     with connection.cursor() as cursor:
-        cursor.execute("DELETE FROM blogs_blog")
-    assert compensate().drifted == 1
-    assert not Thumb.objects.exists()
-    assert not ThumbCount.objects.exists()
+        table, keys = objects[0]._meta.db_table, [each.pk for each in objects]
+        cursor.execute(f"DELETE FROM {table} WHERE id IN %s", [keys])
+
+
+@pytest.mark.parametrize(("size", "gone"), [(2, 1), (200, 2)])
+def test_rows_of_a_few_items_deleted_behind_the_orms_back_go(many, size, gone):
+    vanish(*many(size)[:gone])
+    assert compensate().drifted == gone
+    assert Thumb.objects.count() == ThumbCount.objects.count() == size - gone
+
+
+@pytest.mark.parametrize(("size", "gone"), [(1, 1), (3, 2), (200, 3), (200, 200)])
+def test_likes_outlast_a_table_that_is_being_reloaded(many, alice, mailoutbox, size, gone):
+    blogs = many(size)
+    vanish(*blogs[:gone])
+    assert jobs.compensate().drifted == 0
+    assert Thumb.objects.count() == size
+    (mail,) = mailoutbox
+    assert f"{gone} of {size}" in mail.body
+    assert "compensate_thumbs --delete-gone blog" in mail.body
+    Blog.objects.bulk_create(blogs[:gone])
+    assert jobs.compensate().held == []
+    assert_settled(blogs[0], alice)
+
+
+def test_a_table_emptied_near_the_end_of_the_check_loses_nothing(many, monkeypatch):
+    def empty_before_the_last(size):
+        seen.append(size)
+        if len(seen) == 4:
+            vanish(*blogs)
+
+    blogs, seen = many(5), []
+    monkeypatch.setattr("thumbs.sync.compensate.STEP", 1)
+    Compensator(repair=True, progress=empty_before_the_last).run()
+    assert Thumb.objects.count() == 5
+
+
+def test_an_item_that_is_back_by_the_end_of_the_check_loses_nothing(many):
+    blogs = many(2)
+    vanish(blogs[0])
+    Compensator(
+        repair=True, progress=lambda _: Blog.objects.bulk_create(blogs, ignore_conflicts=True)
+    ).run()
+    assert Thumb.objects.count() == 2
+
+
+def test_an_operator_confirms_that_the_items_of_one_type_are_gone(many, alice, capsys):
+    blogs = many(3)
+    like(alice, "bookmark", blogs[0].pk)
+    sync()
+    vanish(*blogs)
+    call_command("compensate_thumbs", "--delete-gone", "blog", "--dry-run")
+    assert Thumb.objects.count() == 4
+    call_command("compensate_thumbs", "--delete-gone", "blog")
+    assert Thumb.objects.get().item_type == "bookmark"
+    assert "--delete-gone bookmark" in capsys.readouterr().out
+    with pytest.raises(CommandError, match="blgo"):
+        call_command("compensate_thumbs", "--delete-gone", "blgo")
+
+
+def test_likes_of_many_users_who_seem_gone_stay_until_confirmed(liked, alice, bob):
+    vanish(alice, bob)
+    report = compensate()
+    assert Thumb.objects.count() == 2
+    assert "--delete-gone-users" in report.held[0]
+    call_command("compensate_thumbs", "--delete-gone-users")
+    assert_settled(liked)
 
 
 @pytest.mark.parametrize("zone", ["America/Los_Angeles", "Australia/Lord_Howe", "Asia/Kathmandu"])

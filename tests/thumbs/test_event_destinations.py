@@ -2,20 +2,29 @@
 
 import json
 import re
+import socket
 from base64 import b64encode
+from contextlib import suppress
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Event, Thread
 
 import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.test import override_settings
 from django.utils import timezone
+from standardwebhooks import Webhook
 
+from thumbs import services
 from thumbs.events import check_settings, deliver_due, delivery, destinations, outbox
 from thumbs.models import DeadLetter, EventBatch
+from thumbs.ops import alerts
 from thumbs.signals import thumb_changed
 from thumbs.values.items import Item
 from thumbs.values.records import LIKE, Record
+from users import external
 
 SECRET = "whsec_" + b64encode(bytes(range(32))).decode()
 STAMP = 1_800_000_000_000_001
@@ -38,6 +47,14 @@ class Receiver(BaseHTTPRequestHandler):
         if self.server.status is None:
             self.server.stopping.wait()
             return
+        if self.server.dribble:
+            self.wfile.write(self.server.dribble[0])
+            with suppress(OSError):
+                for _ in range(300):  # Then it succeeds, so that a client with no limit shows.
+                    self.wfile.write(self.server.dribble[1])
+                    self.server.stopping.wait(0.05)
+                self.wfile.write(self.server.dribble[2])
+            return
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
@@ -50,6 +67,7 @@ class Receiver(BaseHTTPRequestHandler):
 def hook(settings):
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.calls, server.status, server.stopping = [], 204, Event()
+        server.dribble = None
         settings.THUMBS_WEBHOOK_URL = f"http://127.0.0.1:{server.server_port}/hook"
         settings.THUMBS_WEBHOOK_SECRET = SECRET
         Thread(target=server.serve_forever, args=[0.01]).start()
@@ -120,17 +138,20 @@ def test_a_failed_call_is_repeated_later_and_in_order(hook, alice, status, monke
 def test_a_day_of_failures_makes_a_dead_letter(hook, alice):
     hook.status = 503
     record(alice, 1)
-    record(alice, 2)
     waited = timedelta()
     for _ in delivery.BACKOFF:
         retry_now()
         waited += EventBatch.objects.earliest("pk").due_at - timezone.now()
+    record(alice, 2)
+    # As a clock that has jumped ahead sees it.
+    EventBatch.objects.update(created_at=timezone.now() - timedelta(days=2))
     assert round(waited / timedelta(hours=1)) == 24
     assert not DeadLetter.objects.exists()
     retry_now()
     letter = DeadLetter.objects.get()
     assert (letter.kind, letter.cause) == ("events", "webhook: HTTP 503")
-    assert json.loads(letter.record)["events"] == hook.calls[0][1]
+    (event,) = hook.calls[0][1]
+    assert json.loads(letter.record)["events"] == [event | {"user": {"id": str(alice.pk)}}]
     hook.status = 200
     assert deliver_due() == 1
 
@@ -138,13 +159,12 @@ def test_a_day_of_failures_makes_a_dead_letter(hook, alice):
 def test_the_queue_of_a_dead_webhook_does_not_grow_for_ever(hook, alice, monkeypatch):
     monkeypatch.setattr(delivery, "BURIED_AT_ONCE", 2)
     hook.status = 503
-    record(alice, 0)
-    EventBatch.objects.update(attempts=len(delivery.BACKOFF))
-    record(alice, 1)
-    record(alice, 2)
-    EventBatch.objects.update(created_at=timezone.now() - timedelta(days=2))
-    record(alice, 3)
+    for item_id in range(3):
+        record(alice, item_id)
     deliver_due()
+    EventBatch.objects.filter(attempts=1).update(attempts=len(delivery.BACKOFF))
+    record(alice, 3)
+    retry_now()
     deliver_due()
     assert DeadLetter.objects.count() == 3
     assert EventBatch.objects.get().attempts == 0
@@ -169,6 +189,146 @@ def test_the_stream_is_capped(stream, alice, settings):
     deliver_due()
     assert 100 <= len(stream()) <= 200
     assert stream()[-1]["item_id"] == "999"
+
+
+@pytest.fixture
+def resolver(hook, settings, monkeypatch):
+    """Give the webhook a host name, and call a function whenever that is looked up."""
+    settings.THUMBS_WEBHOOK_URL = f"http://localhost:{hook.server_port}/hook"
+    real = socket.getaddrinfo
+
+    def install(meanwhile):
+        def look_up(_host, *args, **kwargs):
+            meanwhile()
+            return real("127.0.0.1", *args, **kwargs)
+
+        monkeypatch.setattr(socket, "getaddrinfo", look_up)
+
+    return install
+
+
+@pytest.mark.parametrize(
+    "dribble",
+    [
+        (b"", b"HTTP/1.1 102 Processing\r\n\r\n", b"HTTP/1.1 204 OK\r\n\r\n"),
+        (b"HTTP/1.1 204 OK\r\nSlow: ", b"x", b"\r\n\r\n"),
+    ],
+    ids=["102", "headers"],
+)
+def test_a_call_that_dribbles_is_cut_off(hook, alice, monkeypatch, dribble):
+    monkeypatch.setattr(destinations, "TIMEOUT", 0.5)
+    hook.dribble = dribble
+    record(alice, 1)
+    assert (deliver_due(), EventBatch.objects.get().attempts) == (0, 1)
+
+
+def test_a_call_is_cut_off_while_its_host_is_looked_up(hook, resolver, alice, monkeypatch):
+    monkeypatch.setattr(destinations, "TIMEOUT", 0.2)
+    answers = []
+    resolver(lambda: answers.append(hook.stopping.wait(15)))
+    record(alice, 1)
+    assert (deliver_due(), EventBatch.objects.get().attempts, answers) == (0, 1, [])
+
+
+@pytest.mark.parametrize(
+    ("setting", "scheme", "start"),
+    [("WEBHOOK", "https", b"\x16\x03\x03\x10\x00"), ("STREAM", "redis", b"+")],
+)
+def test_a_handshake_that_dribbles_is_cut_off(alice, settings, monkeypatch, setting, scheme, start):
+    def dribble():
+        with server.accept()[0] as client, suppress(OSError):
+            client.sendall(start)
+            for _ in range(300):
+                client.sendall(b"x")
+                done.wait(0.05)
+            finished.set()
+
+    monkeypatch.setattr(destinations, "TIMEOUT", 0.5)
+    done, finished = Event(), Event()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        setattr(
+            settings, f"THUMBS_{setting}_URL", f"{scheme}://127.0.0.1:{server.getsockname()[1]}"
+        )
+        settings.THUMBS_WEBHOOK_SECRET = SECRET
+        Thread(target=dribble, daemon=True).start()
+        record(alice, 1)
+        assert (deliver_due(), finished.is_set()) == (0, False)
+        done.set()
+
+
+@pytest.mark.parametrize("step", [timedelta(hours=-1), timedelta(days=-400)])
+def test_a_clock_that_steps_back_holds_up_no_event(hook, alice, monkeypatch, step):
+    hook.status = 503
+    record(alice, 1)
+    record(alice, 2)
+    deliver_due()
+    hook.status = 200
+    earlier = timezone.now() + step
+    monkeypatch.setattr(timezone, "now", lambda: earlier)
+    monkeypatch.setattr(Webhook, "verify", lambda _self, body, _headers: json.loads(body))
+    assert deliver_due() == 2
+
+
+def test_an_erased_user_is_not_named_in_what_waited(hook, stream, make_user, bob):
+    user = make_user("ext:u-1", external_id="u-1")
+    record(user, 1)
+    record(bob, 1)
+    external.erase("u-1")
+    assert not EventBatch.objects.filter(payload__contains="u-1").exists()
+    deliver_due()
+    people = [{"id": str(user.pk)}, {"id": str(bob.pk), "username": "bob"}]
+    assert [events[0]["user"] for _, events in hook.calls] == people
+    assert [event["user"] for event in stream()] == people
+
+
+def test_a_user_erased_while_the_call_connects_is_not_named(hook, resolver, make_user):
+    def erase():
+        thread = Thread(target=lambda: (external.erase("u-1"), connection.close()))
+        thread.start()
+        thread.join()
+
+    user = make_user("ext:u-1", external_id="u-1")
+    record(user, 1)
+    resolver(erase)
+    assert deliver_due() == 1
+    assert [events[0]["user"] for _, events in hook.calls] == [{"id": str(user.pk)}]
+
+
+def without_destinations():
+    return override_settings(THUMBS_WEBHOOK_URL="", THUMBS_STREAM_URL="")
+
+
+@pytest.mark.parametrize("command", ["migrate", "sync_thumbs"])
+def test_a_process_without_the_settings_loses_no_event(hook, stream, alice, blog, command):
+    call_command(command, verbosity=0)
+    services.like(alice, "blog", blog.pk)
+    with without_destinations():
+        call_command("export_thumbs")
+    assert deliver_due() == 2
+    assert hook.calls[0][1] == stream()
+
+
+def test_a_destination_that_nothing_serves_is_mailed_until_it_is_retired(
+    hook, stream, alice, settings, mailoutbox
+):
+    settings.ADMINS = [("", "ops@example.com")]
+    record(alice, 1)
+    with without_destinations():
+        alerts.check_all()
+        assert mailoutbox == []
+        EventBatch.objects.update(due_at=timezone.now() - timedelta(hours=2))
+        alerts.check_all()
+        assert "retire_thumb_events webhook" in mailoutbox[0].body
+        call_command("retire_thumb_events", "webhook")
+        record(alice, 2)
+    assert list(EventBatch.objects.values_list("destination", flat=True)) == ["stream"] * 2
+
+
+def test_a_destination_that_is_still_set_is_not_retired(hook, alice):
+    record(alice, 1)
+    with pytest.raises(CommandError, match="still in use"):
+        call_command("retire_thumb_events", "webhook")
+    assert deliver_due() == 1
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from tests.likes import assert_settled, sync
 from thumbs import services
-from thumbs.events import deliver_due, outbox, payloads
+from thumbs.events import deliver_due, destinations, outbox, payloads
 from thumbs.models import DeadLetter, EventBatch
+from thumbs.ops import jobs
 from thumbs.signals import thumb_changed
 from thumbs.values.items import Item
 from thumbs.values.records import LIKE, Record
@@ -72,6 +73,7 @@ def test_a_hosts_user_has_their_external_id_until_deleted(heard, make_user, blog
     pk = str(user.pk)
     services.like(user, "blog", blog.pk)
     sync()
+    deliver_due()
     user.delete()
     sync()
     deliver_due()
@@ -81,9 +83,9 @@ def test_a_hosts_user_has_their_external_id_until_deleted(heard, make_user, blog
     ]
 
 
-def test_no_destination_costs_no_query(alice, django_assert_num_queries):
-    with django_assert_num_queries(0):
-        record(alice, 10)
+def test_with_no_destination_a_chunk_costs_one_lookup(alice, django_assert_num_queries):
+    with django_assert_num_queries(1):
+        record(alice, 1001)
         assert deliver_due() == 0
 
 
@@ -110,7 +112,7 @@ def test_a_raising_receiver_blocks_and_loses_nothing(listen, alice):
     deliver_due()
     assert len(heard) == 3
     letter = DeadLetter.objects.get(kind="events")
-    assert payloads.load(letter.record) == heard[:1]
+    assert [event.id for event in payloads.load(letter.record)] == [heard[0].id]
     assert "ZeroDivisionError" in letter.cause
 
 
@@ -155,3 +157,36 @@ def test_a_busy_receiver_holds_up_no_sync_and_shares_no_batch(listen, heard, ali
     assert meanwhile == [0]
     assert [event.user["username"] for event in heard] == ["alice", "bob"]
     assert_settled(blog, alice, bob)
+
+
+def test_a_user_deleted_during_a_batch_is_not_named_in_the_rest(listen, heard, alice, monkeypatch):
+    monkeypatch.setattr(destinations, "NAMES_LIFE", 0)
+    listen(lambda _: type(alice).objects.filter(pk=alice.pk).delete())
+    record(alice, 2)
+    deliver_due()
+    assert [event.user.get("username") for event in heard] == ["alice", None]
+
+
+def test_a_receivers_error_leaves_no_name_in_the_dead_letter(listen, alice):
+    listen(lambda event: {}[event.user["username"]])
+    record(alice, 1)
+    deliver_due()
+    alice.delete()
+    letter = DeadLetter.objects.get()
+    assert "KeyError" in letter.cause
+    assert "alice" not in letter.cause + letter.record
+
+
+def test_a_process_without_the_receiver_loses_no_event(listen, alice, blog):
+    def receiver(**_):
+        pass
+
+    thumb_changed.connect(receiver)
+    jobs.sync_all()
+    thumb_changed.disconnect(receiver)
+    services.like(alice, "blog", blog.pk)
+    jobs.sync_all()
+    heard = []
+    listen(heard.append)
+    deliver_due()
+    assert [event.item_id for event in heard] == [str(blog.pk)]

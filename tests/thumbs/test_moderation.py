@@ -1,16 +1,19 @@
 """Removing all likes of one user."""
 
-import json
+import sys
+from itertools import count
 from math import inf
 
 import pytest
 from django.contrib.admin.models import LogEntry
+from django.core.management import call_command
 
-from tests.likes import assert_settled, sync
-from thumbs import services
+from tests.downtime import redis_down
+from tests.likes import assert_settled, periodic_sync, sync
+from thumbs import registry, services
 from thumbs.admin import actions
 from thumbs.db import stored
-from thumbs.models import DailyCount, Thumb
+from thumbs.models import DailyCount, Removal, Thumb
 from thumbs.ops import moderation
 from thumbs.redis.keys import shards
 from thumbs.sync import runs
@@ -25,16 +28,6 @@ def blogs(alice, bob, make_blog, monkeypatch):
     services.like(bob, "blog", made[0].pk)
     sync()
     return made
-
-
-@pytest.fixture
-def queued(monkeypatch):
-    """The arguments of the tasks that were sent to the broker."""
-    calls = []
-    monkeypatch.setattr(
-        moderation.continue_removal, "apply_async", lambda args, **_: calls.append(json.dumps(args))
-    )
-    return calls
 
 
 def forget_as_heavy(monkeypatch):
@@ -74,18 +67,72 @@ def test_the_action_asks_first_and_is_logged(admin_client, blogs, alice, bob):
     assert entry.change_message == "Remove all likes: Removed 7 likes."
 
 
-def test_workers_go_on_where_a_request_ran_out_of_time(
-    admin_client, blogs, alice, bob, queued, monkeypatch
+def likers():
+    sync()
+    return list(Thumb.objects.values_list("user", flat=True))
+
+
+def remove_in_the_admin(admin_client, user):
+    url = f"/admin/thumbs/dashboard/remove/{user.pk}/"
+    return admin_client.post(url, {"post": "yes"}, follow=True).text
+
+
+@pytest.mark.parametrize("work", [periodic_sync, lambda: call_command("sync_thumbs")])
+def test_the_periodic_work_finishes_with_no_message(
+    admin_client, blogs, alice, bob, monkeypatch, work
 ):
     forget_as_heavy(monkeypatch)
     monkeypatch.setattr(actions, "REQUEST_SECONDS", 0)
-    url = f"/admin/thumbs/dashboard/remove/{alice.pk}/"
-    assert "A worker is removing" in admin_client.post(url, {"post": "yes"}, follow=True).text
+    assert "A worker is removing" in remove_in_the_admin(admin_client, alice)
+    work()
+    assert likers() == [bob.pk]
 
-    clock = iter(range(0, 1000, moderation.TASK_SECONDS - 1))  # One batch to a task.
-    monkeypatch.setattr(moderation, "monotonic", lambda: next(clock))
-    for message in queued:
-        moderation.continue_removal(*json.loads(message))
-    assert len(queued) == 5
+
+def test_short_runs_each_go_on_where_the_last_stopped(blogs, alice, bob, monkeypatch):
+    forget_as_heavy(monkeypatch)
+    moderation.begin_removal(alice, budget=0)
+    monkeypatch.setattr(moderation, "monotonic", count().__next__)
+    for left in (6, 4, 2, 1):
+        moderation.work_off(budget=2)  # One batch.
+        assert len(likers()) == left
+
+
+def test_a_removal_whose_process_dies_is_finished(blogs, alice, bob, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(moderation, "_rows", lambda *_: sys.exit())
+        forget_as_heavy(patch)
+        with pytest.raises(SystemExit):
+            moderation.begin_removal(alice, budget=inf)
+    call_command("sync_thumbs")
+    assert likers() == [bob.pk]
+
+
+def test_a_removal_asked_for_while_redis_is_down_is_finished(admin_client, blogs, alice, bob):
+    with redis_down():
+        assert "A worker is removing" in remove_in_the_admin(admin_client, alice)
+    call_command("sync_thumbs")
+    assert likers() == [bob.pk]
+
+
+def test_a_removal_that_redis_loses_is_done_again(redis, blogs, alice, bob):
+    assert moderation.begin_removal(alice, budget=inf) == (7, True)
+    redis.flushall()
+    call_command("sync_thumbs")
+    assert likers() == [bob.pk]
+
+
+def test_a_like_after_the_removal_stays(blogs, alice, bob):
+    moderation.begin_removal(alice, budget=inf)
+    services.like(alice, "blog", blogs[0].pk)
+    call_command("sync_thumbs")
+    assert_settled(blogs[0], alice, bob)
+    assert not Removal.objects.exists()
+
+
+def test_likes_of_a_type_that_this_process_lacks_go_too(alice):
+    registry.register_external("clip")
+    services.like(alice, "clip", "a")
+    registry.unregister("clip")
     sync()
-    assert list(Thumb.objects.values_list("user", flat=True)) == [bob.pk]
+    moderation.begin_removal(alice, budget=inf)
+    assert likers() == []

@@ -92,9 +92,24 @@ def test_it_prunes_old_logs():
         sealed_at = timezone.now() - timedelta(days=days)
         SliceLog.objects.create(shard=0, slice_id=days, sealed_at=sealed_at, size=1, seconds=1)
     Compensation.objects.create(started_at=timezone.now() - timedelta(days=400))
+    Compensation.objects.create(started_at=timezone.now() - timedelta(hours=1))
     for days in (300, 400):
         DeadLetter.objects.create(record=days, created_at=timezone.now() - timedelta(days=days))
     jobs.compensate()
     assert DeadLetter.objects.get().record == "300"
     assert [log.slice_id for log in SliceLog.objects.all()] == ["6"]
-    assert Compensation.objects.count() == finished() == 1
+    assert (Compensation.objects.count(), finished()) == (2, 1)
+
+
+def test_a_night_with_the_clock_years_ahead_prunes_nothing_and_skips_no_night(
+    monkeypatch, installed_at
+):
+    yesterday, ahead = (timezone.now() + timedelta(days=days) for days in (-2, 3650))
+    Compensation.objects.create(started_at=yesterday, finished_at=yesterday)
+    DeadLetter.objects.create(record="new")
+    with monkeypatch.context() as patch:
+        patch.setattr(timezone, "now", lambda: ahead)
+        tasks.compensate()
+    assert schedules.compensation_is_due()
+    tasks.compensate()
+    assert (finished(), DeadLetter.objects.count()) == (3, 1)

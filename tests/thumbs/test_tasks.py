@@ -1,11 +1,14 @@
 """What the 10-second task does itself, and what it hands to other tasks."""
 
 import json
+from threading import Event
 
 import pytest
+from django.db import connection
 
 from tests.downtime import mysql_down, redis_down
-from tests.likes import assert_settled, stored_count
+from tests.likes import assert_settled, stored_count, sync
+from tests.waiting import wait_for
 from thumbs import tasks
 from thumbs.models import EventBatch
 from thumbs.services import like
@@ -49,7 +52,31 @@ def test_events_go_out_in_a_task_of_their_own(settings, redis, alice, blog, requ
     tasks.sync()
     assert (heard, queued(redis, "celery")) == ([], [tasks.deliver_events.name])
     tasks.deliver_events()
-    assert (heard, EventBatch.objects.count()) == ([str(blog.pk)], 0)
+    wait_for(lambda: not EventBatch.objects.exists())
+    assert heard == [str(blog.pk)]
+
+
+def test_a_receiver_that_hangs_keeps_no_slot_and_no_other_destination(
+    settings, redis_server, alice, blog, request
+):
+    def receiver(**_):
+        connection.close()  # As MySQL does to an idle client, whose locks go with it.
+        calls.append("began")
+        release.wait(15)
+        calls.append("ended")
+
+    calls, release = [], Event()
+    settings.THUMBS_STREAM_URL = redis_server.url
+    thumb_changed.connect(receiver)
+    request.addfinalizer(lambda: thumb_changed.disconnect(receiver))
+    like(alice, "blog", blog.pk)
+    sync()
+    for _ in range(3):
+        tasks.deliver_events()
+    wait_for(lambda: calls and not EventBatch.objects.filter(destination="stream").exists())
+    assert calls == ["began"]
+    release.set()
+    wait_for(lambda: not EventBatch.objects.exists())
 
 
 @pytest.mark.parametrize(("outage", "store"), [(redis_down, "Redis"), (mysql_down, "MySQL")])

@@ -55,8 +55,7 @@ def remove_all_likes(
         )
     deadline = monotonic() + REQUEST_SECONDS
     for user in users:
-        if not _remove_all(request, user, deadline - monotonic()):
-            break
+        _remove_all(request, user, deadline - monotonic())
     return None
 
 
@@ -102,21 +101,13 @@ def liker_name(thumb: Thumb) -> str:
     return _("deleted user %(id)s") % {"id": thumb.user_id}
 
 
-def _remove_all(request: HttpRequest, user: Any, budget: float) -> bool:
-    try:
-        removed, finished = moderation.begin_removal(user, budget=budget)
-    except moderation.Interrupted as error:
-        report = _("Not all likes could be removed. %(cause)s") % {"cause": error}
-        if error.removed:
-            _log(request, [user], CHANGE, f"{_removed(error.removed)} {report}")
-        messages.error(request, f"{user.get_username()}: {report}")
-        return False
+def _remove_all(request: HttpRequest, user: Any, budget: float) -> None:
+    removed, finished = moderation.begin_removal(user, budget=budget)
     report = _removed(removed)
     if not finished:
         report += " " + _("A worker is removing the rest.")
     _log(request, [user], CHANGE, f"{_('Remove all likes')}: {report}")
     messages.success(request, f"{user.get_username()}: {report}")
-    return True
 
 
 def _removed(count: int) -> str:

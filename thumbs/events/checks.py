@@ -52,7 +52,7 @@ def _is_secret(text: str) -> bool:
 
 def _can_make_stream_client() -> bool:
     try:
-        stream_client().close()
+        stream_client()
     except ValueError:
         return False
     return True

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import Unavailable
+from thumbs.events import delivery
 from thumbs.models import Alert, Compensation, DeadLetter
 from thumbs.ops import status
 from thumbs.redis import throttle
@@ -39,6 +40,8 @@ def check_all() -> None:
     with suppress(*MYSQL_OUTAGES):
         _report("dead_letters", _dead_letters)
         _report("drift", _drift)
+        _report("held_deletions", _held_deletions)
+        _report("neglected_events", _neglected_events)
 
 
 def check_lag() -> None:
@@ -139,5 +142,27 @@ def _drift(since: datetime) -> Mail | None:
         [
             "The counts are right again. Look for what changed likes or counts outside the sync.",
             *(f"- {example}" for example in examples[:EXAMPLES]),
+        ],
+    )
+
+
+def _held_deletions(since: datetime) -> Mail | None:
+    run = Compensation.objects.filter(finished_at__gt=since).order_by("pk").last()
+    if not run or not run.held:
+        return None
+    return Mail(
+        "Compensation kept the likes of many missing items or users",
+        ["If their table was being reloaded, there is nothing to do.", *run.held],
+    )
+
+
+def _neglected_events(_since: datetime) -> Mail | None:
+    if not (names := delivery.neglected()):
+        return None
+    return Mail(
+        f"Events have waited an hour untried: {', '.join(names)}",
+        [
+            "The worker lacks the settings or the receiver, or cannot keep up. None is lost.",
+            *(f"To give up the {name}, run `retire_thumb_events {name}`." for name in names),
         ],
     )

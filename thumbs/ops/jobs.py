@@ -10,11 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.db.locks import sole
 from thumbs.errors import ThumbsError, Unavailable
+from thumbs.events import outbox
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
-from thumbs.ops import alerts, schedules
+from thumbs.ops import alerts, moderation, schedules
 from thumbs.redis.keys import shards
-from thumbs.sync import runs
-from thumbs.sync.compensate import Compensator, Report
+from thumbs.sync import counts, runs
+from thumbs.sync.compensate import Compensator, Confirmed, Report
 from thumbs.sync.cursors import check_shard_count
 from thumbs.sync.loop import Progress
 
@@ -33,8 +34,8 @@ class AlreadyRunning(ThumbsError):
 def sync_all(*, budget: float = inf, progress: Progress | None = None) -> int:
     """Store every change made so far, mail the alerts that are due, and give the changes' number.
 
-    Deletions get up to `budget` seconds in each shard. A shard whose server is down holds up no
-    other: its error is raised at the end.
+    Deletions get up to `budget` seconds in each shard, and removals as much. A shard whose server
+    is down holds up no other: its error is raised at the end.
     """
     sizes: list[int] = []
 
@@ -49,26 +50,41 @@ def sync_all(*, budget: float = inf, progress: Progress | None = None) -> int:
             runs.sync(shard, budget=budget, progress=count)
         except Unavailable as error:
             outage = outage or error
+    try:
+        catch_up(budget=budget, progress=count)
+    except Unavailable as error:
+        outage = outage or error
     alerts.check_all()
     if outage:
         raise outage
     return sum(sizes)
 
 
-def compensate(*, dry_run: bool = False, progress: Progress | None = None) -> Report:
+def catch_up(*, budget: float, progress: Progress | None = None) -> None:
+    """Do what goes with each sync but belongs to no shard. Removals get up to `budget` seconds."""
+    outbox.in_use()  # So that a process which lacks this one's destinations queues for them.
+    counts.catch_up_mirrors()
+    moderation.work_off(budget=budget, progress=progress)
+
+
+def compensate(
+    *, dry_run: bool = False, progress: Progress | None = None, confirmed: Confirmed | None = None
+) -> Report:
     """Find drift and repair it. A dry run only reports."""
+    compensator = Compensator(repair=not dry_run, progress=progress, confirmed=confirmed)
     if dry_run:
-        return Compensator(repair=False, progress=progress).run()
+        return compensator.run()
     with sole(_COMPENSATION) as alone:
         if not alone:
             raise AlreadyRunning
-        return _compensate(progress)
+        return _compensate(compensator)
 
 
 def compensate_if_due() -> Report | None:
     """Compensate, unless that is under way or was done since the last 02:00."""
     with sole(_COMPENSATION) as alone:
-        return _compensate(None) if alone and schedules.compensation_is_due() else None
+        due = alone and schedules.compensation_is_due()
+        return _compensate(Compensator(repair=True)) if due else None
 
 
 def rebuild(*, progress: Progress | None = None) -> None:
@@ -78,13 +94,16 @@ def rebuild(*, progress: Progress | None = None) -> None:
         runs.rebuild(shard, progress=progress)
 
 
-def _compensate(progress: Progress | None) -> Report:
+def _compensate(compensator: Compensator) -> Report:
+    previous = Compensation.objects.order_by("pk").last()
     run = Compensation.objects.create(started_at=timezone.now())
-    report = Compensator(repair=True, progress=progress).run()
+    report = compensator.run()
     run.checked, run.repaired, run.examples = report.checked, report.drifted, report.examples
-    run.finished_at = now = timezone.now()
+    run.held, run.finished_at = report.held, timezone.now()
     run.save()
     alerts.check_all()
+    # Two runs must agree that a record is old, or a clock that jumps ahead would empty the logs.
+    now = min(run.started_at, (previous or run).started_at)
     _prune(SliceLog.objects.filter(sealed_at__lt=now - SLICES_KEPT))
     _prune(Compensation.objects.filter(started_at__lt=now - RUNS_KEPT))
     _prune(Rebuild.objects.filter(created_at__lt=now - RUNS_KEPT))

@@ -1,91 +1,100 @@
-"""Taking back all the likes of one user."""
+"""Taking back all the likes of one user. A row in MySQL keeps the request until it is done."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from celery import shared_task
 from django.db import connection
-from kombu.exceptions import OperationalError as BrokerError
 
-from thumbs import services
+from thumbs.access.gate import Gate
+from thumbs.cache.writing import write
 from thumbs.db import sql
-from thumbs.db.outages import OUTAGES
+from thumbs.db.locks import sole
 from thumbs.errors import Unavailable
-from thumbs.models import Thumb
-from thumbs.redis import waiting
+from thumbs.models import Rebuild, Removal, Thumb
+from thumbs.redis import state, waiting
 from thumbs.redis.keys import shards
+from thumbs.sync.loop import Loop, Progress
 from thumbs.values.ids import user_key
 from thumbs.values.items import Item
-from thumbs.values.states import Outcome
 
 BATCH = 1000
-TASK_SECONDS = 2  # Short, since the sync may need the same worker.
 
 Position = tuple[str, str, str]  # The type, time and item of the last row that was handled.
 
 
-class Removal(NamedTuple):
+class Begun(NamedTuple):
     removed: int
-    finished: bool  # If not, a worker goes on with it.
+    finished: bool  # If not, the periodic work goes on with it.
 
 
-class Interrupted(Unavailable):
-    """A removal stopped at an outage. It is safe to begin again."""
-
-    def __init__(self, cause: Exception, removed: int) -> None:
-        super().__init__(cause.message if isinstance(cause, Unavailable) else None)
-        self.removed = removed
+def request_removal(user: str) -> Removal:
+    return Removal.objects.create(user_id=user, last_rebuild=_last_rebuild())
 
 
-def begin_removal(user: Any, *, budget: float) -> Removal:
-    """Remove the user's likes for about `budget` seconds, and leave the rest to a worker."""
-    return _work(str(user.pk), None, budget)
+def begin_removal(user: Any, *, budget: float) -> Begun:
+    """Remove the user's likes for about `budget` seconds, or until an outage. The rest follows."""
+    removal, removed = request_removal(str(user.pk)), 0
+    with suppress(Unavailable):
+        for count in _sweep(removal, monotonic() + budget):
+            removed += count
+    return Begun(removed, removal.swept)
 
 
-@shared_task(
-    name="thumbs.continue_removal",
-    acks_late=True,
-    ignore_result=True,
-    autoretry_for=OUTAGES,
-    retry_backoff=True,
-    max_retries=None,
-)
-def continue_removal(user: str, after: Position | None) -> None:
-    _work(user, after, TASK_SECONDS)
+def work_off(*, budget: float, progress: Progress | None = None) -> None:
+    """Go on with the removals for about `budget` seconds, and strike out those that are stored."""
+    deadline = monotonic() + budget
+    with sole("removals") as alone:
+        while alone and (removals := list(Removal.objects.order_by("pk"))):
+            for removal in removals:
+                sum(_sweep(removal, deadline))
+            for shard in shards():
+                Loop(shard, progress=progress).drain()
+            # A rebuild may have lost unlikes that were not stored yet. Those removals start over.
+            rebuild = _last_rebuild()
+            Removal.objects.filter(last_rebuild__lt=rebuild).update(
+                last_rebuild=rebuild, position=None, swept=False
+            )
+            stored = [removal.pk for removal in removals if removal.swept]
+            Removal.objects.filter(pk__in=stored, swept=True).delete()
+            if monotonic() >= deadline:
+                break
 
 
-def _work(user: str, after: Position | None, budget: float) -> Removal:
-    deadline, total = monotonic() + budget, 0
-    steps = _steps(user, after)
-    try:
-        while monotonic() < deadline:
-            if (step := next(steps, None)) is None:
-                return Removal(total, finished=True)
-            removed, after = step
-            total += removed
-        continue_removal.apply_async((user, after), retry=False)
-    except (Unavailable, BrokerError) as error:
-        raise Interrupted(error, total) from error
-    return Removal(total, finished=False)
+def _last_rebuild() -> int:
+    return Rebuild.objects.order_by("pk").values_list("pk", flat=True).last() or 0
+
+
+def _sweep(removal: Removal, deadline: float) -> Iterator[int]:
+    """Give the number of likes removed by each batch, and note how far they got."""
+    row = Removal.objects.filter(pk=removal.pk, last_rebuild=removal.last_rebuild)
+    steps = _steps(removal.user_id, removal.position)
+    while not removal.swept and monotonic() < deadline:
+        if step := next(steps, None):
+            removed, removal.position = step
+            yield removed
+        removal.swept = step is None
+        row.update(position=removal.position, swept=removal.swept)
 
 
 def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | None]]:
     """Unlike batch by batch. Redis comes first, so that a like synced meanwhile is not missed."""
-    for shard in shards():
+    for shard in () if after else shards():
         stuck: set[Item] = set()  # Such as deleted items, which stay in the set.
         while items := set(waiting.cached_likes(shard, user, BATCH + len(stuck))) - stuck:
-            removed = _unlike(user, [item.parts for item in items])
+            removed = _unlike(user, list(items))
             stuck |= items - removed
             yield len(removed), after
     while rows := _rows(user, after):
         after = rows[-1]
-        yield len(_unlike(user, [(item_type, item_id) for item_type, _, item_id in rows])), after
+        yield len(_unlike(user, [Item.of(name, item_id) for name, _, item_id in rows])), after
 
 
-def _unlike(user: str, items: Iterable[tuple[str, str]]) -> set[Item]:
-    results = services.set_many([(user, *item, False) for item in items])
-    return {Item.of(r.type, r.id) for r in results if isinstance(r, Outcome) and r.changed}
+def _unlike(user: str, items: Sequence[Item]) -> set[Item]:
+    """Write past the services, which refuse a type that this process has not registered."""
+    outcomes = write([(item, user, False) for item in items], Gate())[::2]
+    return {item for item, each in zip(items, outcomes, strict=True) if each == state.CHANGED}
 
 
 def _rows(user: str, after: Position | None) -> list[Position]:

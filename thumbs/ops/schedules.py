@@ -56,7 +56,9 @@ def install() -> None:
 def compensation_is_due() -> bool:
     """Tell whether a night has come since the last compensation that finished, or the install."""
     night = last_night(timezone.now())
-    done = Compensation.objects.filter(started_at__gte=night, finished_at__isnull=False)
+    # A run that is dated after the coming night was made while the clock was ahead.
+    tonight = (night, night + timedelta(hours=25))
+    done = Compensation.objects.filter(started_at__range=tonight, finished_at__isnull=False)
     installed = MigrationRecorder(connection).migration_qs.filter(app="thumbs", applied__lt=night)
     return not done.exists() and installed.exists()
 

@@ -10,6 +10,7 @@ from thumbs import selectors
 from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
 from thumbs.errors import Unavailable
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
+from thumbs.ops import stored_types
 from thumbs.redis import server, slices
 from thumbs.values.states import HotItem
 
@@ -35,6 +36,7 @@ class Status:
     dead_letters: int | None = None
     pending_deletions: int | None = None
     waiting_events: int | None = None  # Batches in the outbox.
+    unregistered_types: list[str] = field(default_factory=list)  # That have stored likes.
 
     @property
     def is_behind(self) -> bool:
@@ -83,6 +85,7 @@ def _add_records(found: Status) -> None:
     found.last_rebuild = Rebuild.objects.order_by("pk").last()
     found.dead_letters = DeadLetter.objects.count()
     found.waiting_events = EventBatch.objects.count()
+    found.unregistered_types = stored_types.unregistered()
     # A user's deletion has a row in every shard.
     of_users = Deletion.objects.exclude(user_id="").values("user_id").distinct()
     found.pending_deletions = Deletion.objects.filter(user_id="").count() + of_users.count()

@@ -4,8 +4,9 @@ It repairs nothing itself. It queues refresh records, which the sync applies lik
 """
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,7 +16,7 @@ from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, by_shard, shards
 from thumbs.registry import ItemType, all_types, stored_type
-from thumbs.sync import deletions, runs
+from thumbs.sync import counts, deletions, runs
 from thumbs.sync.cursors import locked
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.batches import batched
@@ -27,6 +28,9 @@ logger = logging.getLogger(__name__)
 STEP = 500
 ROWS_PER_REPAIR = 100_000  # The sync recounts under the cursor's lock, so give it little at once.
 EXAMPLES = 100
+# When more than this share of the liked items of a type, or of the users with likes, seem gone,
+# their table is more likely being reloaded. Deleted likes cannot be brought back.
+GONE_SHARE = 0.01
 _LIVE_TRIES = 5
 
 
@@ -36,22 +40,36 @@ class Report:
     drifted: int = 0
     skipped: int = 0  # Live counts that could not be compared, because a slice was being synced.
     examples: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)  # Deletions that wait for an operator's word.
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """Those whose likes go however many of them are gone."""
+
+    types: Collection[str] = ()
+    users: bool = False
 
 
 class Compensator:
-    def __init__(self, *, repair: bool, progress: Progress | None = None) -> None:
+    def __init__(
+        self, *, repair: bool, progress: Progress | None = None, confirmed: Confirmed | None = None
+    ) -> None:
         self._repair = repair
         self._progress = progress
+        self._confirmed = confirmed or Confirmed()
         self._reported: set[str] = set()  # Each item or user counts once, whichever pass finds it.
         self.report = Report()
 
     def run(self) -> Report:
+        if self._repair:
+            counts.impose_time_zone()
+            counts.catch_up_mirrors()
+            counts.forget_dropped_mirrors()
         self._sync()
         for item_type in _types():
-            for ids in _item_ids(item_type):
-                self._check_stored(item_type, ids)
-        for users in _pages(Thumb.objects.all(), "user_id"):
-            self._check_users([str(user) for user in users])
+            self._check_items(item_type)
+        self._check_users()
         for shard in shards():
             for items in _cached_items(shard):
                 self._check_live(shard, items)
@@ -63,19 +81,30 @@ class Compensator:
             for shard in shards():
                 runs.sync(shard)
 
-    def _check_stored(self, item_type: ItemType, ids: list[str]) -> None:
+    def _check_items(self, item_type: ItemType) -> None:
+        name, find = item_type.name, partial(_gone_items, item_type)
+        gone = {each for ids in _item_ids(item_type) for each in self._check_stored(item_type, ids)}
+        likes = Thumb.objects.filter(item_type=name)
+        gone, excess = _look_again(gone, _pages(likes, "item_id"), find)
+        if excess and name not in self._confirmed.types:
+            self._hold(f"{excess} liked items of the type {name}", f"--delete-gone {name}")
+            return
+        for item_id in sorted(gone):
+            self._found(item := Item.of(name, item_id), "gone, but its likes remain")
+            self._mend(deletions.item_deleted, item)
+
+    def _check_stored(self, item_type: ItemType, ids: list[str]) -> set[str]:
+        """Check the items that exist. Give the ids of those that are gone and left something."""
         items = [Item.of(item_type.name, each) for each in ids]
         existing = stored.counts(items)
-        deleting = Deletion.objects.filter(item_type=item_type.name, item_id__in=ids)
-        being_deleted = set(deleting.values_list("item_id", flat=True))
+        gone: set[str] = set()
         wrong: list[Item] = []
         rows_to_recount = 0
         for n, rows, count, daily, mirror, days_off in _figures(item_type, ids):
             item = items[n - 1]
             if item not in existing:
-                if ids[n - 1] not in being_deleted and (rows or count or daily):
-                    self._found(item, f"gone, but {rows} rows and a count of {count} remain")
-                    self._mend(deletions.item_deleted, item)
+                if rows or count or daily:
+                    gone.add(ids[n - 1])
             elif days_off or not rows == count == daily == (rows if mirror is None else mirror):
                 days = f"{daily}{', on other dates' if days_off else ''}"
                 self._found(item, f"{rows} rows, count {count}, days {days}, mirror {mirror}")
@@ -88,13 +117,18 @@ class Compensator:
         self.report.checked += len(ids)
         if self._progress:
             self._progress(len(ids))
+        return _gone_items(item_type, list(gone))
 
-    def _check_users(self, users: list[str]) -> None:
-        if absent := stored.absent_users(users):
-            absent -= set(
-                Deletion.objects.filter(user_id__in=absent).values_list("user_id", flat=True)
-            )
-        for user in absent:
+    def _check_users(self) -> None:
+        def pages() -> Iterator[list[str]]:
+            return ([*map(str, page)] for page in _pages(Thumb.objects.all(), "user_id"))
+
+        gone = {user for users in pages() for user in _gone_users(users)}
+        gone, excess = _look_again(gone, pages(), _gone_users)
+        if excess and not self._confirmed.users:
+            self._hold(f"{excess} users with likes", "--delete-gone-users")
+            return
+        for user in sorted(gone):
             self._found(f"user {user}", "gone, but rows remain")
             self._mend(deletions.user_deleted, user)
 
@@ -103,7 +137,7 @@ class Compensator:
         for _ in range(_LIVE_TRIES):
             with locked(shard) as cursor:
                 implied = slices.implied_counts(shard, cursor.slice_id, items)
-                counts = stored.counts(items)
+                in_mysql = stored.counts(items)
             if implied is not None or not self._repair:
                 break
             Loop(shard, seal=False).drain()
@@ -112,8 +146,8 @@ class Compensator:
             return
         wrong = []
         for item, live in zip(items, implied, strict=True):
-            if live is not None and counts.get(item, live) != live:
-                self._found(item, f"count {counts[item]}, but Redis has {live}")
+            if live is not None and in_mysql.get(item, live) != live:
+                self._found(item, f"count {in_mysql[item]}, but Redis has {live}")
                 wrong.append(item)
         # The release of any record corrects its item's live count. This one names no real user,
         # and so spares the sync a recount.
@@ -127,6 +161,11 @@ class Compensator:
                 logger.warning("Drift in %s: %s.", subject, fault)
                 self.report.examples.append(f"{subject}: {fault}")
 
+    def _hold(self, subjects: str, option: str) -> None:
+        text = f"{subjects} seem gone. To delete their likes, run `compensate_thumbs {option}`."
+        logger.warning("%s", text)
+        self.report.held.append(text)
+
     def _mend(self, action: Callable[[Any], None], subject: str) -> None:
         if self._repair:
             action(subject)
@@ -135,6 +174,39 @@ class Compensator:
         if self._repair:
             for shard, own in by_shard(items).items():
                 runs.store(shard, [Record(item, user) for item in own])
+
+
+def _look_again(
+    suspects: set[str], everyone: Iterator[list[str]], find_gone: Callable[[list[str]], set[str]]
+) -> tuple[set[str], str]:
+    """Give the suspects that are still gone and, if too many seem gone, a text like "7 of 9".
+
+    It is a second pass, since a table may have been emptied or filled in the middle of the first.
+    """
+    still = {each for page in batched(sorted(suspects), STEP) for each in find_gone(page)}
+    if not still:
+        return still, ""
+    gone, present = set(suspects), 0
+    for page in everyone:
+        gone |= find_gone(page)
+        present += len(set(page) - gone)
+    total = present + len(gone)
+    allowed = max(total * GONE_SHARE, 1) if present else 0  # In a small table, one but not all.
+    return still, f"{len(gone):,} of {total:,}" if len(gone) > allowed else ""
+
+
+def _gone_items(item_type: ItemType, ids: list[str]) -> set[str]:
+    """Give the ids that have no item, and no deletion under way."""
+    items = {Item.of(item_type.name, each) for each in ids}
+    absent = {item.id for item in items - stored.counts(items).keys()}
+    deleting = Deletion.objects.filter(item_type=item_type.name, item_id__in=absent)
+    return absent - set(deleting.values_list("item_id", flat=True))
+
+
+def _gone_users(users: list[str]) -> set[str]:
+    absent = stored.absent_users(users)
+    deleting = Deletion.objects.filter(user_id__in=absent)
+    return absent - set(deleting.values_list("user_id", flat=True))
 
 
 def _types() -> set[ItemType]:

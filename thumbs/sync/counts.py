@@ -3,20 +3,30 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
+from zoneinfo import ZoneInfo
 
-from thumbs.db import sql, stored
-from thumbs.models import DailyCount, Thumb, ThumbCount
+from django.conf import settings
+
+from thumbs.db import shared_settings, sql, stored
+from thumbs.models import DailyCount, StaleMirror, Thumb, ThumbCount
+from thumbs.redis.keys import by_shard
+from thumbs.registry import all_types
+from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
-from thumbs.values.times import QUARTER_MS, day_of, from_ms
+from thumbs.values.times import QUARTER_MS, from_ms
 
 Delta = tuple[
     Item, int, int
 ]  # Item, time of the likes in ms, how many came (or went, if negative).
 
+MIRRORED_AT_ONCE = 5_000
+_TIME_ZONE, _MIRROR = "time_zone", "count_field."
+
 
 def add(deltas: Iterable[Delta]) -> None:
     """Change the counts by rows that were inserted or deleted."""
-    day_of_quarter = cache(lambda quarter: day_of(from_ms(quarter * QUARTER_MS)).isoformat())
+    zone = ZoneInfo(_shared()[_TIME_ZONE])
+    day_of_quarter = cache(lambda n: from_ms(n * QUARTER_MS).astimezone(zone).date().isoformat())
     daily: dict[tuple[Item, str], int] = defaultdict(int)
     for item, liked_ms, delta in deltas:
         daily[item, day_of_quarter(liked_ms // QUARTER_MS)] += delta
@@ -59,6 +69,39 @@ def recount(items: Collection[Item]) -> None:
     _mirror(listed)  # Those with no rows too.
 
 
+def impose_time_zone() -> None:
+    """Have every process count days in this one's TIME_ZONE from now on."""
+    shared_settings.overrule(_TIME_ZONE, settings.TIME_ZONE)
+
+
+def catch_up_mirrors() -> None:
+    """Set the mirror columns that a process without their `count_field` could not."""
+    _shared()
+    for name in _mirrored():
+        stale = StaleMirror.objects.filter(item_type=name)
+        while ids := list(stale.values_list("item_id", flat=True)[:MIRRORED_AT_ONCE]):
+            for shard, own in by_shard(Item.of(name, each) for each in ids).items():
+                with locked(shard):
+                    stale.filter(item_id__in=[item.id for item in own]).delete()
+                    _mirror(own)
+
+
+def forget_dropped_mirrors() -> None:
+    """Stop keeping track for the types that this process has, but with no `count_field`."""
+    plain = [each.name for each in all_types() if not each.count_field]
+    shared_settings.withdraw([_MIRROR + name for name in plain])
+    StaleMirror.objects.filter(item_type__in=plain).delete()
+
+
+def _mirrored() -> list[str]:
+    return [each.name for each in all_types() if each.count_field]
+
+
+def _shared() -> dict[str, str]:
+    mirrors = {_MIRROR + name: "" for name in _mirrored()}
+    return shared_settings.merge({_TIME_ZONE: settings.TIME_ZONE, **mirrors})
+
+
 def _upsert(
     model: type[ThumbCount | DailyCount], key: dict[str, str], values: list[tuple[object, ...]]
 ) -> None:
@@ -86,4 +129,9 @@ def _mirror(items: Collection[Item]) -> None:
                 SET m.{sql.quoted(str(field.column))} = COALESCE(c.count, 0)
                 """,
                 values,
+            )
+        elif _MIRROR + item_type.name in _shared():
+            StaleMirror.objects.bulk_create(
+                [StaleMirror(item_type=item_type.name, item_id=each) for each in ids],
+                ignore_conflicts=True,
             )

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from thumbs.management.reporting import plain_errors
 from thumbs.models import Rebuild
-from thumbs.ops import alerts
+from thumbs.ops import alerts, stored_types
 from thumbs.ops.status import Status, status
 
 
@@ -61,6 +61,11 @@ def _of_mysql(now: Status) -> Iterator[tuple[str, object]]:
         yield "Dead letters", f"{now.dead_letters:,}"
         yield "Pending deletions", f"{now.pending_deletions:,}"
         yield "Waiting events", f"{now.waiting_events:,} batches"
+        for held in run.held if run else ():
+            yield "Warning", held
+        if now.unregistered_types:
+            warning = stored_types.warning(now.unregistered_types)
+            yield "Warning", f"{warning.msg} {warning.hint}"
 
 
 def _rebuild(rebuild: Rebuild) -> str:

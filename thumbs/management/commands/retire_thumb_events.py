@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from thumbs.events import destinations, outbox
+from thumbs.management.reporting import plain_errors
+
+
+class Command(BaseCommand):
+    help = "Stop queuing events for a destination that is turned off, and drop those that wait."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("destination", choices=destinations.NAMES)
+
+    @plain_errors()
+    def handle(self, *, destination: str, verbosity: int, **options: Any) -> None:
+        if destination in destinations.configured():
+            raise CommandError(
+                f"The {destination} is still in use here. Turn it off in every process first."
+            )
+        dropped = outbox.retire(destination)
+        if verbosity:
+            self.stdout.write(f"Retired. Batches of events dropped: {dropped:,}.")

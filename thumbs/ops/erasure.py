@@ -1,0 +1,23 @@
+"""Forgetting a deleted user in the records that would outlive them."""
+
+import re
+from typing import Any
+
+from django.apps import apps
+
+from thumbs.models import DeadLetter
+
+
+def forget(user: Any) -> None:
+    """Call it in the deletion's transaction. Stored events need nothing: they hold no names."""
+    changes = DeadLetter.objects.filter(kind=DeadLetter.Kind.CHANGE)
+    changes.filter(record__regex=f":{re.escape(str(user.pk))} [^ ]+$").delete()
+    if apps.is_installed("django.contrib.admin"):
+        from django.contrib.admin.models import LogEntry
+        from django.contrib.contenttypes.models import ContentType
+
+        table = user._meta.concrete_model
+        family = [model for model in apps.get_models() if issubclass(model, table)]
+        kinds = ContentType.objects.get_for_models(*family, for_concrete_models=False)
+        entries = LogEntry.objects.filter(content_type__in=kinds.values(), object_id=str(user.pk))
+        entries.update(object_repr=f"deleted user {user.pk}")
