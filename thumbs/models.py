@@ -85,6 +85,44 @@ class DailyCount(ItemRow):
         return f"{self.item_type}:{self.item_id} {self.day}"
 
 
+class Week(models.Model):
+    """A type's likes in the 7 days that end with `day`. See `thumbs.sync.weeks`."""
+
+    DAYS = 7
+
+    pk = models.CompositePrimaryKey("item_type", "day")
+    item_type = _name(None, 32)
+    day = models.DateField()
+    changes = models.BigIntegerField()  # To its daily counts, ever. It has no more of them.
+    leaders = models.IntegerField(null=True)  # How many it has. None while it is quiet.
+    # Its leaders are the items that rank no lower than this. With 0, all that have a like.
+    cutoff_count = models.BigIntegerField(db_default=0)
+    cutoff_id = _name(None, 64, db_default="")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.item_type} {self.day}"
+
+
+class WeekLeader(ItemRow):
+    """One of the most liked items of a busy week, with the sum of its daily counts."""
+
+    pk = models.CompositePrimaryKey("item_type", "item_id", "day")
+    day = models.DateField()
+    count = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["item_type", "day", "-count", "item_id"], name="weekleader_top"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.item_type}:{self.item_id} {self.day}"
+
+
 class SyncCursor(models.Model):
     """How far a shard has been applied. Its row lock is the sync's only mutual exclusion."""
 

@@ -1,7 +1,5 @@
 """The most liked items of a day, a week and all time."""
 
-import random
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timedelta
 from unittest.mock import patch
@@ -17,13 +15,14 @@ from tests.likes import sync
 from tests.lists import external, own_blogs, redis_down, rows_read, store
 from thumbs import selectors
 from thumbs.errors import RedisUnavailable
-from thumbs.lists import top
-from thumbs.models import DailyCount, ThumbCount
+from thumbs.lists import rankings
+from thumbs.models import ThumbCount
 from thumbs.services import delete_item, like, unlike
+from thumbs.sync import counts
+from thumbs.values.items import Item
 from thumbs.values.times import to_ms
 
 DAY = date(2024, 3, 10)
-WEEK = [DAY - timedelta(n) for n in range(7)]
 
 
 @pytest.fixture(autouse=True)
@@ -107,33 +106,30 @@ def test_many_readers_cause_one_rebuild(alice):
         finally:
             connection.close()
 
-    with patch.object(top, "of_all_time", wraps=top.of_all_time) as query:
+    with patch.object(rankings, "of_all_time", wraps=rankings.of_all_time) as query:
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(read, range(16))) == [[("a", 1)]] * 16
         assert query.call_count == 1
 
 
-@pytest.mark.parametrize(
-    ("count_of", "most_rows"),
-    [
-        (lambda n, dice: 5000 // (n + 1) + dice.randint(0, 3), 2000),
-        (lambda n, dice: dice.randint(0, 3), None),
-        (lambda n, dice: 9 if n == 999 else 10 * (dice.random() < 0.2), None),
-    ],
-    ids=["skewed", "flat", "steady item in no day's top"],
-)
-def test_a_week_is_exact_and_cheap_when_skewed(count_of, most_rows):
-    dice, totals = random.Random(1), Counter()
-    rows = DailyCount.objects.bulk_create(
-        DailyCount(item_type="clip", item_id=str(n), day=day, count=count_of(n, dice))
-        for day in [DAY + timedelta(1), *WEEK, DAY - timedelta(7)]
-        for n in range(1000)
-    )
-    for row in rows:
-        totals[row.item_id] += row.count * (row.day in WEEK)
+def test_no_week_is_scanned_however_flat_its_counts():
+    ids = [str(n) for n in range(3000)]
+    noons = [to_ms(datetime(2024, 3, day, 12, tzinfo=ZoneInfo("UTC"))) for day in range(4, 11)]
+    counts.add((Item.of("clip", each), noon, 1) for each in ids for noon in noons)
+    counts.add([(Item("clip:999"), noons[3], 1), (Item("clip:0"), noons[3], -1)])
+    for day, days in [(DAY - timedelta(2), 5), (DAY, 7), (DAY + timedelta(3), 4)]:
+        with rows_read() as read:
+            found = ranking(period="week", day=day)
+        assert found == [("999", days + 1), *((each, days) for each in sorted(ids)[1:100])]
+        assert read.count < 1000
+
+
+def test_many_deleted_items_cause_no_scan():
+    items = [Item.of("blog", n) for n in range(20_000)]
+    counts.add((item, 1000, 1) for item in items)
     with rows_read() as read:
-        assert top.of_days("clip", WEEK, 10) == top.in_order(totals.items())[:10]
-    assert most_rows is None or read.count < most_rows
+        assert ranking("blog", period="all") == []
+    assert read.count < 10_000
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,12 @@ def run(statement: str, values: Sequence[Sequence[object]], *params: Any) -> Seq
         return cursor.fetchall()
 
 
+def select(statement: str, *params: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, params)
+        return list(cursor.fetchall())
+
+
 def table(model: type[models.Model]) -> str:
     return quoted(model._meta.db_table)
 

@@ -1,7 +1,8 @@
-"""Keeping the stored counts, the daily counts and the mirror columns equal to the rows."""
+"""Keeping the counts, the daily counts, the weeks and the mirror columns equal to the rows."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -11,13 +12,13 @@ from thumbs.db import shared_settings, sql, stored
 from thumbs.models import DailyCount, StaleMirror, Thumb, ThumbCount
 from thumbs.redis.keys import by_shard
 from thumbs.registry import all_types
+from thumbs.sync import weeks
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
 from thumbs.values.times import QUARTER_MS, from_ms
 
-Delta = tuple[
-    Item, int, int
-]  # Item, time of the likes in ms, how many came (or went, if negative).
+# An item, the time of its likes in ms, and how many came (or went, if negative).
+Delta = tuple[Item, int, int]
 
 MIRRORED_AT_ONCE = 5_000
 _TIME_ZONE, _MIRROR = "time_zone", "count_field."
@@ -26,8 +27,8 @@ _TIME_ZONE, _MIRROR = "time_zone", "count_field."
 def add(deltas: Iterable[Delta]) -> None:
     """Change the counts by rows that were inserted or deleted."""
     zone = ZoneInfo(_shared()[_TIME_ZONE])
-    day_of_quarter = cache(lambda n: from_ms(n * QUARTER_MS).astimezone(zone).date().isoformat())
-    daily: dict[tuple[Item, str], int] = defaultdict(int)
+    day_of_quarter = cache(lambda n: from_ms(n * QUARTER_MS).astimezone(zone).date())
+    daily: dict[tuple[Item, date], int] = defaultdict(int)
     for item, liked_ms, delta in deltas:
         daily[item, day_of_quarter(liked_ms // QUARTER_MS)] += delta
     totals: dict[Item, int] = defaultdict(int)
@@ -41,13 +42,14 @@ def add(deltas: Iterable[Delta]) -> None:
         [(*item.parts, day, n) for (item, day), n in daily.items() if n],
     )
     _mirror([item for item, n in totals.items() if n])
+    weeks.follow(key for key, n in daily.items() if n)
 
 
 def recount(items: Collection[Item]) -> None:
     """Make the items' counts anew from their rows."""
     if not items:
         return
-    listed = list(items)
+    listed, old_days = list(items), weeks.days_of(items)
     values = [item.parts for item in listed]
     source = sql.rows(**sql.ITEM)
     for model in (ThumbCount, DailyCount):
@@ -67,6 +69,7 @@ def recount(items: Collection[Item]) -> None:
     )
     add((listed[n - 1], quarter * QUARTER_MS, count) for n, quarter, count in quarters)
     _mirror(listed)  # Those with no rows too.
+    weeks.follow(old_days)
 
 
 def impose_time_zone() -> None:

@@ -1,0 +1,112 @@
+"""The queries of rankings. A top is in the order of rank: by count, and then by id."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+
+from django.db.models import Model
+
+from thumbs.db import sql
+from thumbs.models import DailyCount, ThumbCount, Week, WeekLeader
+from thumbs.values.batches import batched
+
+Top = list[tuple[str, int]]  # Item id, count.
+
+_IN_LIST = 900  # MariaDB makes a join of a longer list, which would read each item's whole past.
+
+
+def of_all_time(type_name: str, size: int) -> Top:
+    return _top(ThumbCount, "thumbcount_top", size, item_type=type_name)
+
+
+def of_day(type_name: str, day: date, size: int) -> Top:
+    return _top(DailyCount, "dailycount_top", size, item_type=type_name, day=day)
+
+
+def leaders(type_name: str, last_day: date, size: int) -> Top:
+    return _top(WeekLeader, "weekleader_top", size, item_type=type_name, day=last_day)
+
+
+def summed_week(type_name: str, last_day: date, size: int) -> Top:
+    """Sort all the week's daily counts. Grouping them in a temporary table is far slower."""
+    return sql.select(
+        f"""
+        SELECT SQL_BIG_RESULT item_id, CAST(SUM(count) AS SIGNED) AS total
+        FROM {sql.table(DailyCount)} FORCE INDEX (dailycount_top)
+        WHERE item_type = %s AND day BETWEEN %s AND %s AND count > 0
+        GROUP BY item_id ORDER BY total DESC, item_id LIMIT %s
+        """,
+        type_name,
+        last_day - timedelta(Week.DAYS - 1),
+        last_day,
+        size,
+    )
+
+
+def _top(model: type[Model], index: str, size: int, **equal: object) -> Top:
+    return sql.select(
+        f"""
+        SELECT item_id, count FROM {sql.table(model)} FORCE INDEX ({index})
+        WHERE {" AND ".join(f"{column} = %s" for column in equal)} AND count > 0
+        ORDER BY count DESC, item_id LIMIT %s
+        """,
+        *equal.values(),
+        size,
+    )
+
+
+def counts_between(
+    model: type[DailyCount | WeekLeader], type_name: str, ids: Iterable[str], first: int, last: int
+) -> dict[tuple[str, int], int]:
+    """Give some items' counts by id and day. Days are ordinals, which cost less than dates."""
+    found = {}
+    for some in batched(ids, _IN_LIST):
+        for item_id, day, count in sql.select(
+            f"""
+            SELECT item_id, DATEDIFF(day, '1970-01-01') + %s, count
+            FROM {sql.table(model)} FORCE INDEX (PRIMARY)
+            WHERE item_type = %s AND item_id IN %s AND day BETWEEN %s AND %s
+            """,
+            date(1970, 1, 1).toordinal(),
+            type_name,
+            tuple(some),
+            date.fromordinal(first),
+            date.fromordinal(last),
+        ):
+            found[item_id, day] = count
+    return found
+
+
+def count_changes(type_name: str, by_week: Mapping[int, int]) -> None:
+    """Add to the weeks' `changes`. That locks their rows, in an order that all callers share."""
+    sql.run(
+        f"""
+        INSERT INTO {sql.table(Week)} (item_type, day, changes)
+        SELECT j.item_type, j.day, j.more
+        FROM {sql.rows(item_type=sql.TYPE, day="DATE", more="BIGINT")}
+        ON DUPLICATE KEY UPDATE changes = changes + j.more
+        """,
+        [(type_name, date.fromordinal(day), more) for day, more in sorted(by_week.items())],
+    )
+
+
+def put_leaders(type_name: str, counts: Mapping[tuple[str, int], int]) -> None:
+    sql.run(
+        f"""
+        INSERT INTO {sql.table(WeekLeader)} (item_type, item_id, day, count)
+        SELECT j.item_type, j.item_id, j.day, j.total
+        FROM {sql.rows(**sql.ITEM, day="DATE", total="BIGINT")}
+        ON DUPLICATE KEY UPDATE count = j.total
+        """,
+        [(type_name, each, date.fromordinal(day), n) for (each, day), n in counts.items()],
+    )
+
+
+def drop_leaders(type_name: str, keys: Iterable[tuple[str, int]]) -> None:
+    sql.run(
+        f"""
+        DELETE c FROM {sql.rows(**sql.ITEM, day="DATE")}
+        STRAIGHT_JOIN {sql.table(WeekLeader)} c FORCE INDEX (PRIMARY)
+            ON {sql.same_item("c")} AND c.day = j.day
+        """,
+        [(type_name, each, date.fromordinal(day)) for each, day in keys],
+    )
