@@ -17,6 +17,7 @@ from thumbs.models import DailyCount, Removal, Thumb
 from thumbs.ops import moderation
 from thumbs.redis.keys import shards
 from thumbs.sync import runs
+from thumbsite.celery import app
 
 
 @pytest.fixture
@@ -136,3 +137,9 @@ def test_likes_of_a_type_that_this_process_lacks_go_too(alice):
     sync()
     moderation.begin_removal(alice, budget=inf)
     assert likers() == []
+
+
+def test_a_removal_that_the_first_release_left_in_the_broker_is_finished(blogs, alice, bob):
+    app.tasks["thumbs.continue_removal"](str(alice.pk), None)
+    periodic_sync()
+    assert likers() == [bob.pk]
