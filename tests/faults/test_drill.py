@@ -7,9 +7,18 @@ import pytest
 
 from thumbsite.dev.app import MANAGE
 from thumbsite.dev.home import STORE_VARIABLES
+from thumbsite.dev.waiting import wait_for
+from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.clients import Clients
 from thumbsite.drill.faults import FAULTS, Fault
 from thumbsite.drill.rounds import play
 from thumbsite.drill.stack import Stack
+
+ROW = "user_id = (SELECT id FROM users_user WHERE username LIKE %s) AND item_id = %s"
+
+
+def a_like_of(scene):
+    return next(write.pair for write in scene.clients.ledger if write.acknowledged and write.liked)
 
 
 def test_the_short_drill_passes_with_no_stores_configured():
@@ -37,10 +46,10 @@ def stack(tmp_path_factory):
 
 def test_a_stored_like_that_goes_missing_is_not_excused_by_a_wipe(stack):
     def lose_one(scene):
-        user, blog = next(w.pair for w in scene.clients.ledger if w.acknowledged and w.liked)
+        user, blog = a_like_of(scene)
         stack.await_sync()
         with scene.destroying():
-            stack.query(f"DELETE FROM thumbs_thumb WHERE user_id = {user} AND item_id = '{blog}'")
+            stack.query(f"DELETE FROM thumbs_thumb WHERE {ROW}", f"%reader{user}", str(blog))
 
     result = play(stack, Fault("planted", lose_one))
     stack.manage("compensate_thumbs")
@@ -59,3 +68,27 @@ def test_a_like_that_counts_twice_is_found(stack):
     stack.manage("compensate_thumbs")
 
     assert (result.lost, result.doubled, result.failures) == (0, 1, ["1 doubled"])
+
+
+def test_a_like_with_another_time_and_one_that_nobody_made_are_found(stack):
+    def tamper(scene):
+        user, blog = a_like_of(scene)
+        stack.await_sync()
+        earlier = "UPDATE thumbs_thumb SET liked_at = liked_at - INTERVAL 1 HOUR"
+        stack.query(f"{earlier} WHERE {ROW}", f"%reader{user}", str(blog))
+        with stack.client() as client:
+            path = f"/api/v1/thumbs/blog/{stack.unliked_blog}"
+            client.put(path, headers=stack.login(1)).raise_for_status()
+
+    result = play(stack, Fault("planted", tamper))
+
+    assert "1 likes belong to people who never made them" in result.failures
+    assert "1 likes have a wrong time" in result.failures
+
+
+def test_refused_and_limited_calls_go_beside_the_good_ones(stack):
+    clients = Clients(stack, set(stored_pairs(stack)))
+    with clients.writing():
+        wait_for(lambda: clients.refusals.keys() >= {401, 404, 429} and clients.streak_since(0))
+
+    assert clients.wrong_answers == []

@@ -1,4 +1,4 @@
-"""A private Redis Cluster and a private Sentinel set, on loopback. Nothing here needs Django.
+"""Private sets of Redis servers, on loopback. Nothing here needs Django.
 
 with Cluster(folder, replicas=True) as redis:
     env = {"REDIS_URL": redis.url}
@@ -8,18 +8,18 @@ with Cluster(folder, replicas=True) as redis:
 """
 
 import secrets
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import redis
 
+from thumbsite.dev.forwarder import HOST, Forwarder
 from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
 from thumbsite.dev.waiting import wait_for
 
-HOST = "127.0.0.1"
 SLOTS = 16384
 DOWN_AFTER_MS = 2000  # A node that is silent for this long counts as dead.
 
@@ -89,6 +89,19 @@ class Topology:
         node = self.primary()
         node.kill()
         return node
+
+    @contextmanager
+    def replicas_cut_off(self) -> Iterator[Redis]:
+        """Give a primary whose replicas get nothing from it meanwhile."""
+        primary = self.primary()
+        replicas = self.replicas_of(primary)
+        # A replica that is only paused would find all that it missed in its socket.
+        for replica in replicas:
+            ask(replica, "CONFIG", "SET", "masterauth", "wrong")
+        ask(primary, "CLIENT", "KILL", "TYPE", "replica")
+        yield primary
+        for replica in replicas:
+            ask(replica, "CONFIG", "SET", "masterauth", self.password)
 
     def wait_for_failover(self) -> None:
         raise NotImplementedError
@@ -292,6 +305,41 @@ class SentinelSet(Topology):
             (view["flags"], view["num-slaves"], view["num-other-sentinels"]) == wanted
             for view in self._views()
         )
+
+
+class OneAddress(Topology):
+    """A primary and a replica behind one address, as a managed Redis has them."""
+
+    def __init__(self, folder: Path, *, durable: bool = True) -> None:
+        super().__init__(folder, durable=durable)
+        first, second = free_ports(2)
+        self.nodes = [self._add(first, {}), self._add(second, {"replicaof": f"{HOST} {first}"})]
+        self._address = Forwarder(first)
+        self.url = f"redis://:{self.password}@{HOST}:{self._address.port}/0"
+
+    def start(self) -> None:
+        super().start()
+        _wait("The replica did not connect.", self._is_replicating)
+
+    def stop(self) -> None:
+        super().stop()
+        self._address.close()
+
+    def primary(self) -> Redis:
+        return next(node for node in self.nodes if node.port == self._address.target)
+
+    def swap(self) -> None:
+        """Swap the roles with no loss. Open connections stay with what is now the replica."""
+        old = self.primary()
+        (new,) = self.replicas_of(old)
+        assert new.port
+        ask(old, "FAILOVER")
+        _wait("The replica did not take over.", lambda: ask(new, "ROLE")[0] == "master")
+        self._address.target = new.port
+        _wait("The old primary does not follow.", self._is_replicating)
+
+    def _is_replicating(self) -> bool:
+        return self._confirms(self.primary(), 1)
 
 
 def _wait(failure: str, condition: Callable[[], bool]) -> None:

@@ -1,18 +1,28 @@
 """Comparing the clients' ledger with what the stores hold once they are drained."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Set
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
+from datetime import UTC
 from itertools import product
 
-from thumbs.api.views import MAX_IDS
 from thumbsite.drill.clients import Pair, Write
+from thumbsite.drill.people import number_of
 from thumbsite.drill.stack import DrillError, Stack
+
+MAX_IDS = 100
+SLACK = 2  # Seconds by which a like's time may miss its call.
+_ROWS = """
+    SELECT username, item_id, liked_at
+    FROM thumbs_thumb LEFT JOIN users_user ON users_user.id = user_id
+"""
+_ROWS_OF_BLOGS = f"{_ROWS} WHERE item_type = 'blog' AND item_id IN %s"
 
 
 @dataclass(frozen=True)
 class Books:
     rows: Counter[Pair]
+    dates: Mapping[Pair, float]
     live: set[Pair]
     counts: list[Mapping[int, int]]  # Per blog: stored, mirrored, daily and live.
 
@@ -22,11 +32,13 @@ class Findings:
     lost: set[Pair]  # The row or the live state is not what the last acknowledged write made it.
     doubled: int  # How far the counts are from the rows, either way, and any duplicate rows.
     stale: set[Pair]  # The live state differs from the row.
+    strays: set[Pair]  # Liked, though that person never asked for it.
+    misdated: set[Pair]  # The like's time is not what the clock showed during the call.
 
 
-def stored_pairs(stack: Stack) -> Counter[Pair]:
-    rows = stack.query("SELECT user_id, item_id FROM thumbs_thumb")
-    return Counter((user, int(blog)) for user, blog in rows)
+def stored_pairs(stack: Stack, blogs: Collection[int] = ()) -> Counter[Pair]:
+    rows = stack.query(_ROWS_OF_BLOGS, [*map(str, blogs)]) if blogs else stack.query(_ROWS)
+    return Counter((number_of(name), int(blog)) for name, blog, _ in rows)
 
 
 def read_books(stack: Stack) -> Books:
@@ -40,7 +52,7 @@ def read_books(stack: Stack) -> Books:
     ]
     live, live_counts = set(), {}
     with stack.client() as client:
-        for user, start in product(stack.user_ids, range(0, len(stack.blog_ids), MAX_IDS)):
+        for user, start in product(stack.people.numbers, range(0, len(stack.blog_ids), MAX_IDS)):
             ids = ",".join(map(str, stack.blog_ids[start : start + MAX_IDS]))
             answer = client.get(f"/api/v1/thumbs/blog?ids={ids}", headers=stack.login(user))
             for state in answer.raise_for_status().json()["results"]:
@@ -49,7 +61,11 @@ def read_books(stack: Stack) -> Books:
                 live_counts[int(state["id"])] = state["count"]
                 if state["liked"]:
                     live.add((user, int(state["id"])))
-    return Books(stored_pairs(stack), live, [*counts, live_counts])
+    dates = {
+        (number_of(name), int(blog)): at.replace(tzinfo=UTC).timestamp()
+        for name, blog, at in stack.query(_ROWS)
+    }
+    return Books(stored_pairs(stack), dates, live, [*counts, live_counts])
 
 
 def compare(before: Set[Pair], ledger: Iterable[Write], books: Books) -> Findings:
@@ -63,8 +79,18 @@ def compare(before: Set[Pair], ledger: Iterable[Write], books: Books) -> Finding
         max(abs(counts.get(blog, 0) - likers[blog]) for counts in books.counts)
         for blog in set(likers).union(*books.counts)
     )
+    clocks = defaultdict[Pair, list[float]](list)
+    for write in writes:
+        clocks[write.pair] += write.clock
+    strays = (rows | books.live).difference(before, clocks)
     return Findings(
-        lost=((expected ^ rows) | (expected ^ books.live)) - open_pairs,
+        lost=((expected ^ rows) | (expected ^ books.live)) - open_pairs - strays,
         doubled=miscounted + books.rows.total() - len(rows),
         stale=rows ^ books.live,
+        strays=strays,
+        misdated={
+            pair
+            for pair in (acknowledged & rows).difference(before)
+            if not min(clocks[pair]) - SLACK < books.dates[pair] < max(clocks[pair]) + SLACK
+        },
     )

@@ -2,15 +2,18 @@
 
 import random
 import time
-from collections.abc import Iterator, Set
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, product, zip_longest
+from functools import partial
+from itertools import chain, cycle, product, zip_longest
 from threading import Event
 
 import httpx
 
+from thumbsite.drill.people import Headers
 from thumbsite.drill.stack import DrillError, Stack
 
 CLIENTS = 8
@@ -18,7 +21,7 @@ PAUSE = 0.015  # Between one client's requests.
 TIMEOUT = 2  # Shorter than a fault, so that clients give up on requests that still take effect.
 STREAK = 40  # So many acknowledgements in a row mean that every shard takes writes.
 
-Pair = tuple[int, int]  # User and blog.
+Pair = tuple[int, int]  # Person and blog.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,7 @@ class Write:
     sent_at: float
     ended_at: float
     status: int | None  # None if there was no answer.
+    clock: tuple[float, float]  # The same two moments, by the product's clock.
 
     @property
     def acknowledged(self) -> bool:
@@ -38,21 +42,23 @@ class Clients:
     """Each owns some users, and turns each of their pairs over at most once.
 
     So no later write can hide a lost one. A write that was not acknowledged is sent once more,
-    which gives it the chance to count twice.
+    which gives it the chance to count twice. One more client sends only what must be refused.
     """
 
     def __init__(self, stack: Stack, liked: Set[Pair]) -> None:
         self.ledger: list[Write] = []
+        self.refusals: Counter[int] = Counter()  # By status.
+        self.wrong_answers: list[str] = []
         self._stack = stack
         self._liked = liked
         self._stop = Event()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with ThreadPoolExecutor(CLIENTS) as pool:
-            jobs = [
-                pool.submit(self._write, self._stack.user_ids[n::CLIENTS]) for n in range(CLIENTS)
-            ]
+        users = self._stack.people.numbers
+        with ThreadPoolExecutor(CLIENTS + 1) as pool:
+            jobs = [pool.submit(self._write, users[n::CLIENTS]) for n in range(CLIENTS)]
+            jobs.append(pool.submit(self._pester, users.copy()))
             try:
                 yield
             finally:
@@ -60,29 +66,29 @@ class Clients:
         for job in jobs:
             job.result()
 
-    def accepted_since(self, moment: float) -> float | None:
-        """Give the time after `moment` from which writes were accepted again, if they were."""
+    def streak_since(self, moment: float) -> list[Write] | None:
+        """Give the first run of writes after `moment` that were all accepted, if there is one."""
         streak: list[Write] = []
         for write in self.ledger:
             if write.sent_at > moment:
                 streak = [*streak, write] if write.acknowledged else []
                 if len(streak) == STREAK:
-                    return streak[0].ended_at
+                    return streak
         return None
 
     def refused_since(self, moment: float) -> bool:
         return any(write.sent_at > moment and write.status == 503 for write in self.ledger)
 
-    def _write(self, users: range) -> None:
+    def _write(self, users: Sequence[int]) -> None:
         with self._stack.client(TIMEOUT) as client:
             for pair in self._plan(users):
                 if self._stop.is_set():
                     return
-                if not self._send(client, pair):
-                    self._send(client, pair)
+                if not self.send(client, pair):
+                    self.send(client, pair)
         raise DrillError("A client has run out of pairs.")
 
-    def _plan(self, users: range) -> Iterator[Pair]:
+    def _plan(self, users: Sequence[int]) -> Iterator[Pair]:
         """Order the pairs at random, with an unlike after every two likes while there are any."""
         pairs = list(product(users, self._stack.blog_ids))
         random.shuffle(pairs)
@@ -90,15 +96,52 @@ class Clients:
         unlikes = [pair for pair in pairs if pair in self._liked]
         return filter(None, chain.from_iterable(zip_longest(likes[::2], likes[1::2], unlikes)))
 
-    def _send(self, client: httpx.Client, pair: Pair) -> bool:
+    def send(self, client: httpx.Client, pair: Pair, *, may_be_refused: bool = False) -> bool:
         user, blog = pair
-        liked, sent_at = pair not in self._liked, time.time()
-        method, path = "PUT" if liked else "DELETE", f"/api/v1/thumbs/blog/{blog}"
-        try:
-            status = client.request(method, path, headers=self._stack.login(user)).status_code
-        except httpx.TransportError:
-            status = None
-        write = Write(pair, liked, sent_at, time.time(), status)
+        liked, clock = pair not in self._liked, self._stack.clock
+        sent_at, sent_by_clock = time.time(), clock.now()
+        allowed = {200, 401} if may_be_refused else {200}
+        status = self._call(client, liked, blog, partial(self._stack.login, user), allowed)
+        write = Write(pair, liked, sent_at, time.time(), status, (sent_by_clock, clock.now()))
         self.ledger.append(write)
         self._stop.wait(PAUSE if write.acknowledged else 5 * PAUSE)
         return write.acknowledged
+
+    def _pester(self, users: Sequence[int]) -> None:
+        """Send wrong credentials, like a blog that is not there, and exceed an address's limit."""
+        people, blog = self._stack.people, self._stack.unliked_blog
+
+        def greedy(_: int) -> Headers:
+            return people.login(users[0]) | {"X-Forwarded-For": "10.1.0.0"}
+
+        calls = [
+            (True, blog, people.wrong_login, {401}),
+            (True, blog + 1, people.login, {404}),
+            (False, blog, greedy, {200, 429}),
+        ]
+        with self._stack.client(TIMEOUT) as client:
+            for liked, target, login, allowed in cycle(calls):
+                if self._stop.wait(PAUSE):
+                    return
+                headers = partial(login, random.choice(users))
+                if status := self._call(client, liked, target, headers, allowed):
+                    self.refusals[status] += 1
+
+    def _call(
+        self,
+        client: httpx.Client,
+        liked: bool,
+        blog: int,
+        login: Callable[[], Headers],
+        allowed: Set[int],
+    ) -> int | None:
+        method, offset = "PUT" if liked else "DELETE", self._stack.clock.offset
+        try:
+            answer = client.request(method, f"/api/v1/thumbs/blog/{blog}", headers=login())
+        except httpx.TransportError:
+            return None
+        # A JWT from before a jump of the clock is rightly refused after it.
+        outdated = answer.status_code == 401 and offset != self._stack.clock.offset
+        if answer.status_code not in {*allowed, 503} and not outdated:
+            self.wrong_answers.append(f"{answer.status_code} to {method}, {answer.text[:200]}")
+        return answer.status_code

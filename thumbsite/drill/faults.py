@@ -2,54 +2,25 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterator, Set
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
 from redis.exceptions import OutOfMemoryError
 
 from thumbsite.dev.process import Process
-from thumbsite.dev.topologies import Cluster, SentinelSet, ask
+from thumbsite.dev.topologies import Cluster, OneAddress, SentinelSet
 from thumbsite.dev.waiting import wait_for
-from thumbsite.drill.audit import stored_pairs
-from thumbsite.drill.clients import Clients, Pair
-from thumbsite.drill.stack import ONE_REDIS, Layout, Stack, killed, paused
+from thumbsite.drill.old_database import restore_database
+from thumbsite.drill.scene import Scene
+from thumbsite.drill.stack import ONE_REDIS, DrillError, Layout, killed, paused
 
 OUTAGE_SECONDS = 4  # Longer than any timeout of the web server.
 LAG_SECONDS = 2
 MAXMEMORY = "4mb"
-_WAITING = "SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"
-
-
-@dataclass
-class Scene:
-    stack: Stack
-    clients: Clients
-    afterwards: ExitStack  # Undone only once the product has recovered.
-    # A fault that destroys data may cost the writes sent by then that these rows do not show.
-    destroyed_at: float = 0
-    rows_by_then: Set[Pair] = field(default_factory=set)
-
-    @contextmanager
-    def mid_sync(self) -> Iterator[None]:
-        """Catch the worker with a slice sealed and half stored, by locking the rows it mirrors."""
-        with closing(self.stack.mysql.connect()) as connection:
-            connection.begin()
-            connection.cursor().execute(
-                "SELECT id FROM blogs_blog FORCE INDEX (PRIMARY) FOR UPDATE"
-            )
-            # Polled any faster, InnoDB never refreshes its list of transactions.
-            wait_for(lambda: self.stack.query(_WAITING), "No sync began.", pause=0.15)
-            time.sleep(0.3)  # The open slice gets changes too.
-            yield
-
-    @contextmanager
-    def destroying(self) -> Iterator[None]:
-        self.rows_by_then = set(stored_pairs(self.stack))
-        yield
-        self.destroyed_at = time.time()
+HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -122,23 +93,37 @@ def fail_over(scene: Scene) -> None:
     """Kill a primary whose replicas have been cut off for a while, and so lag behind it."""
     topology = scene.stack.topology
     assert topology
-    primary = topology.primary()
-    replicas = topology.replicas_of(primary)
     scene.stack.await_sync()
     lossy = scene.stack.env["THUMBS_MIN_REPLICAS"] == "0"
-    with scene.mid_sync(), ExitStack() as strike:
-        if lossy:
-            strike.enter_context(scene.destroying())
-        # A replica that is only paused would find all that it missed in its socket.
-        for replica in replicas:
-            ask(replica, "CONFIG", "SET", "masterauth", "wrong")
-        ask(primary, "CLIENT", "KILL", "TYPE", "replica")
+    with (
+        scene.mid_sync(),
+        scene.destroying() if lossy else nullcontext(),
+        topology.replicas_cut_off() as primary,
+    ):
         time.sleep(LAG_SECONDS)
         primary.kill()
-    for replica in replicas:
-        ask(replica, "CONFIG", "SET", "masterauth", topology.password)
     topology.wait_for_failover()
     topology.revive(primary)
+
+
+def swap_roles(scene: Scene) -> None:
+    assert isinstance(scene.stack.topology, OneAddress)
+    with scene.mid_sync():
+        scene.stack.topology.swap()
+
+
+def step_clock(steps: Sequence[int], scene: Scene) -> None:
+    """Move every process's clock by each step, with likes made and stored in between."""
+    stack = scene.stack
+    for number, step in enumerate(steps):
+        if number:
+            scene.await_storage(time.time(), "after a step of the clock")
+        with scene.mid_sync():
+            stack.clock.set(stack.clock.offset + step)
+        with stack.redis.connect() as redis:
+            seen = (redis.time()[0], stack.query("SELECT UNIX_TIMESTAMP()")[0][0])
+        if any(abs(seconds - stack.clock.now()) > HOUR / 2 for seconds in seen):
+            raise DrillError("Redis or MySQL does not follow the drill's clock.")
 
 
 FAULTS = [
@@ -155,8 +140,12 @@ FAULTS = [
     Fault("old-snapshot", restore_snapshot, short=True),
     Fault("maxmemory", fill_memory),
     Fault("two-beats", run_two_beats),
+    Fault("old-database", restore_database),
+    Fault("one-address", swap_roles, Layout(OneAddress)),
     Fault("sentinel-wait", fail_over, Layout(SentinelSet, min_replicas=1)),
     Fault("sentinel-no-wait", fail_over, Layout(SentinelSet)),
     Fault("cluster-wait", fail_over, Layout(Cluster, min_replicas=1)),
     Fault("cluster-no-wait", fail_over, Layout(Cluster)),
+    Fault("clock-ahead", partial(step_clock, [HOUR, -HOUR]), Layout(own_clock=True)),
+    Fault("clock-back", partial(step_clock, [-HOUR]), Layout(own_clock=True)),
 ]

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from thumbsite.dev.waiting import wait_for
 from thumbsite.drill import audit
-from thumbsite.drill.clients import Clients, Pair
-from thumbsite.drill.faults import Fault, Scene
+from thumbsite.drill.clients import Clients
+from thumbsite.drill.faults import Fault
+from thumbsite.drill.scene import Scene
 from thumbsite.drill.stack import Stack
 
 
@@ -40,34 +41,35 @@ def play(stack: Stack, fault: Fault) -> Result:
     before = set(audit.stored_pairs(stack))
     clients = Clients(stack, before)
     with clients.writing(), ExitStack() as afterwards:
-        wait_for(lambda: clients.accepted_since(0), "Writes are refused before the fault.")
+        wait_for(lambda: clients.streak_since(0), "Writes are refused before the fault.")
         scene = Scene(stack, clients, afterwards)
         fault.strike(scene)
         over = time.time()
-        wait_for(lambda: stack.has_synced(over), f"The sync did not recover from {fault.name}.")
+        accepted = scene.await_storage(over, f"after {fault.name}")
         synced = time.time()
-        wait_for(lambda: clients.accepted_since(over), f"No writes after {fault.name}.")
     stack.manage("sync_thumbs")
     found = audit.compare(before, clients.ledger, audit.read_books(stack))
 
     acknowledged = sum(write.acknowledged for write in clients.ledger)
+    wrong = clients.wrong_answers
     failures = {
-        "lost against the guarantees": len(found.lost - _at_risk(scene)),
+        "lost against the guarantees": len(found.lost - scene.at_risk()),
         "doubled": found.doubled,
         "live states differ from their rows": len(found.stale),
-        "answers were neither 200 nor 503": sum(
-            write.status not in {200, 503, None} for write in clients.ledger
-        ),
+        "likes belong to people who never made them": len(found.strays),
+        "likes have a wrong time": len(found.misdated),
+        f"wrong answers, the first being {''.join(wrong[:1])}": len(wrong),
     }
+    counted = [f"{number:,} {what}" for what, number in failures.items() if number]
     return Result(
         fault.name,
         acknowledged,
         len(clients.ledger) - acknowledged,
         len(found.lost),
         found.doubled,
-        writes_after=(clients.accepted_since(over) or over) - over,
+        writes_after=accepted - over,
         sync_after=synced - over,
-        failures=[f"{number:,} {what}" for what, number in failures.items() if number],
+        failures=counted + scene.failures,
     )
 
 
@@ -79,14 +81,3 @@ def _warm_up(stack: Stack, sync_seconds: int | None) -> None:
         else:
             stack.await_sync()
     stack.manage("sync_thumbs")
-
-
-def _at_risk(scene: Scene) -> set[Pair]:
-    """Give the pairs whose change was only in Redis when its data was destroyed."""
-    return {
-        write.pair
-        for write in scene.clients.ledger
-        if write.acknowledged
-        and write.sent_at < scene.destroyed_at
-        and write.liked != (write.pair in scene.rows_by_then)
-    }

@@ -1,11 +1,11 @@
 """Private servers that a drill may break."""
 
+import os
+import secrets
 import signal
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import UTC
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,10 @@ import httpx
 
 from thumbsite.dev.process import Process
 from thumbsite.dev.stack import PrivateStack
-from thumbsite.dev.topologies import Cluster, SentinelSet
+from thumbsite.dev.topologies import Cluster, OneAddress, SentinelSet, Topology
 from thumbsite.dev.waiting import wait_for
+from thumbsite.drill.clock import Clock
+from thumbsite.drill.people import ADDRESS_RATE, Headers, People
 
 
 class DrillError(Exception):
@@ -22,53 +24,71 @@ class DrillError(Exception):
 
 
 class Layout(NamedTuple):
-    kind: type[Cluster] | type[SentinelSet] | None = None  # None is a single Redis.
+    kind: type[Topology] | None = None  # None is a single Redis.
     min_replicas: int = 0
+    own_clock: bool = False
 
 
 ONE_REDIS = Layout()
 
 
 class Stack(PrivateStack):
+    people: People
+
     def __init__(
-        self, folder: Path, layout: Layout = ONE_REDIS, *, users: int = 100, blogs: int = 400
+        self, folder: Path, layout: Layout = ONE_REDIS, *, users: int = 40, blogs: int = 400
     ) -> None:
-        super().__init__(folder, users=users, blogs=blogs)
-        self.user_ids, self.blog_ids = range(1, users + 1), range(1, blogs + 1)
-        self.topology: Cluster | SentinelSet | None = None
+        super().__init__(folder, users=users, blogs=blogs + 1)
+        self.blog_ids, self.unliked_blog = range(1, blogs + 1), blogs + 1
+        self.topology: Topology | None = None
         if layout.kind is Cluster:
             self.topology = Cluster(folder / "cluster", replicas=True)
             self.env["CELERY_BROKER_URL"] = f"redis+socket://{self.redis.socket}"
         elif layout.kind is SentinelSet:
             self.topology = SentinelSet(folder / "sentinel")
-        self.env["REDIS_URL"] = (self.topology or self.redis).url
-        self.env["THUMBS_MIN_REPLICAS"] = str(layout.min_replicas)
+        elif layout.kind is OneAddress:
+            self.topology = OneAddress(folder / "pair")
+        self.env.update(
+            REDIS_URL=(self.topology or self.redis).url,
+            JWT_SECRET=secrets.token_hex(32),
+            THUMBS_MIN_REPLICAS=str(layout.min_replicas),
+            THUMBS_NUM_PROXIES="1",
+            THUMBS_IP_RATE=ADDRESS_RATE,
+        )
+        self.clock = Clock(self.folder)
+        if layout.own_clock:
+            variables = self.clock.install()
+            self.env.update(variables)
+            self.mysql.env = self.redis.env = os.environ | variables
 
     @contextmanager
     def running(self) -> Iterator[None]:
         with self.topology or nullcontext(), super().running():
             yield
 
-    @cached_property
-    def _tokens(self) -> list[str]:
-        return self.tokens_file.read_text().split()
+    def prepare(self, cleanup: ExitStack) -> None:
+        super().prepare(cleanup)
+        tokens = self.tokens_file.read_text().split()
+        key = self.manage("create_service_key", "drill").strip()
+        self.people = People(tokens, key, self.env["JWT_SECRET"], self.clock)
+
+    def login(self, person: int) -> Headers:
+        return self.people.login(person)
 
     def client(self, timeout: float = 10) -> httpx.Client:
         return httpx.Client(base_url=self.web.url, timeout=timeout, trust_env=False)
 
-    def login(self, user: int) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self._tokens[user - 1]}"}
-
-    def has_synced(self, since: float) -> bool:
-        """Tell whether every shard has stored all that was written before a moment."""
-        times = [at for (at,) in self.query("SELECT stored_until FROM thumbs_synccursor")]
-        return bool(times) and all(
-            at and at.replace(tzinfo=UTC).timestamp() > since for at in times
-        )
-
     def await_sync(self) -> None:
-        now = time.time()
-        wait_for(lambda: self.has_synced(now), "The sync does not run.")
+        """Wait until every shard has stored all that was written so far."""
+        now = self.clock.now()
+
+        def has_synced() -> bool:
+            times = [at for (at,) in self.query("SELECT stored_until FROM thumbs_synccursor")]
+            return bool(times) and all(
+                at and at.replace(tzinfo=UTC).timestamp() > now for at in times
+            )
+
+        wait_for(has_synced, "The sync does not run.")
 
     def sync_every(self, seconds: int) -> None:
         """Change the schedule, as the admin would. It lasts until beat starts again."""

@@ -64,7 +64,7 @@ class Command(BaseCommand):
 
     def report(self, result: Result) -> None:
         counts = (result.acknowledged, result.unacknowledged, result.lost, result.doubled)
-        passed = "ok, only unsynced" if result.lost else "ok"
+        passed = "ok, within the guarantees" if result.lost else "ok"
         self.row(
             result.fault,
             *(f"{count:,}" for count in counts),

@@ -1,0 +1,65 @@
+"""What a fault acts on, and what it tells the audit."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+
+from thumbsite.dev.waiting import wait_for
+from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.clients import Clients, Pair
+from thumbsite.drill.stack import Stack
+
+_WAITING = "SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"
+
+
+@dataclass
+class Scene:
+    stack: Stack
+    clients: Clients
+    afterwards: ExitStack  # Undone only once the product has recovered.
+    # Asked after the drain: which pairs the guarantees allow this fault to cost.
+    at_risk: Callable[[], set[Pair]] = set
+    failures: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def mid_sync(self) -> Iterator[None]:
+        """Catch the worker with a slice sealed and half stored, by locking the rows it mirrors."""
+        with closing(self.stack.mysql.connect()) as connection:
+            connection.begin()
+            connection.cursor().execute(
+                "SELECT id FROM blogs_blog FORCE INDEX (PRIMARY) FOR UPDATE"
+            )
+            # Polled any faster, InnoDB never refreshes its list of transactions.
+            wait_for(lambda: self.stack.query(_WAITING), "No sync began.", pause=0.15)
+            time.sleep(0.3)  # The open slice gets changes too.
+            yield
+
+    @contextmanager
+    def destroying(self) -> Iterator[None]:
+        """Redis loses data in here, which may cost the changes that only it has."""
+        rows = stored_pairs(self.stack)
+        yield
+        destroyed_at = time.time()
+        self.at_risk = lambda: {
+            write.pair
+            for write in self.clients.ledger
+            if write.acknowledged
+            and write.sent_at < destroyed_at
+            and write.liked != (write.pair in rows)
+        }
+
+    def await_storage(self, since: float, failure: str) -> float:
+        """Wait until writes made after a moment are accepted and stored. Give when they began.
+
+        It goes by the rows, since the product's own times mean nothing once its clock has jumped.
+        """
+        writes = wait_for(lambda: self.clients.streak_since(since), f"No writes {failure}.")
+        blogs = {blog for _, blog in (write.pair for write in writes)}
+
+        def stored() -> bool:
+            rows = stored_pairs(self.stack, blogs)
+            return all(write.liked == (write.pair in rows) for write in writes)
+
+        wait_for(stored, f"No sync {failure}.", pause=0.15)
+        return writes[0].ended_at
