@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.likes import assert_settled, stored_count, sync
-from tests.scale_out.stores import persist, shard_of_blog, traffic, use
+from tests.scale_out.stores import LostChanges, Traffic, persist, shard_of_blog, use
 from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
@@ -62,11 +62,11 @@ def test_likes_spread_over_a_cluster_and_a_read_is_one_round_trip_per_node(
 
 
 @slow
-def test_migrations_under_load_lose_nothing(cluster, make_user, blogs):
-    with traffic([make_user() for _ in range(3)], blogs) as flow:
+def test_migrations_under_load_lose_nothing(cluster, blogs):
+    with Traffic(blogs).flowing() as traffic:
         for blog in blogs[:6]:
             move(cluster, shard_of_blog(blog))
-            flow()
+            traffic.flow()
 
 
 @slow
@@ -169,12 +169,16 @@ def test_a_failed_primary_is_replaced(replicated_cluster, settings, alice, bob, 
 
 
 @slow
-def test_a_failover_under_load_loses_nothing(replicated_cluster, make_user, blogs):
-    cluster = replicated_cluster
-    with traffic([make_user() for _ in range(3)], blogs):
-        node = cluster.kill_primary()
-        cluster.wait_for_failover()
-        cluster.revive(node)
+def test_a_failover_under_load_loses_nothing(replicated_cluster, blogs):
+    with Traffic(blogs).flowing() as traffic:
+        traffic.fail_over(replicated_cluster)
+
+
+@slow
+def test_the_same_failover_loses_changes_with_the_wait_off(replicated_cluster, settings, blogs):
+    settings.THUMBS_MIN_REPLICAS = 0
+    with pytest.raises(LostChanges), Traffic(blogs).flowing() as traffic:
+        traffic.fail_over(replicated_cluster)
 
 
 @slow

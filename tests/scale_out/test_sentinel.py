@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.likes import assert_settled, stored_count, sync
-from tests.scale_out.stores import persist, syncs_by, traffic
+from tests.scale_out.stores import LostChanges, Traffic, persist, syncs_by
 from tests.waiting import wait_for
 from thumbs import services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
@@ -77,10 +77,16 @@ def test_a_silent_sentinel_is_passed_over(sentinels, alice, blog):
 
 
 @slow
-def test_a_failover_under_load_loses_nothing(sentinels, make_user, blogs):
-    with traffic([make_user() for _ in range(3)], blogs):
-        sentinels.kill_primary()
-        sentinels.wait_for_failover()
+def test_a_failover_under_load_loses_nothing(sentinels, blogs):
+    with Traffic(blogs).flowing() as traffic:
+        traffic.fail_over(sentinels)
+
+
+@slow
+def test_the_same_failover_loses_changes_with_the_wait_off(sentinels, settings, blogs):
+    settings.THUMBS_MIN_REPLICAS = 0
+    with pytest.raises(LostChanges), Traffic(blogs).flowing() as traffic:
+        traffic.fail_over(sentinels)
 
 
 @slow
