@@ -78,7 +78,7 @@ def test_a_like_with_another_time_and_one_that_nobody_made_are_found(stack):
         stack.query(f"{earlier} WHERE {ROW}", f"%reader{user}", str(blog))
         with stack.client() as client:
             path = f"/api/v1/thumbs/blog/{stack.unliked_blog}"
-            client.put(path, headers=stack.login(1)).raise_for_status()
+            client.put(path, headers=stack.login(2)).raise_for_status()
 
     result = play(stack, Fault("planted", tamper))
 
