@@ -109,7 +109,7 @@ services:
   gateway:
     image: nginx:1.28-alpine
     restart: unless-stopped
-    networks: [gateway]
+    networks: [public, gateway]
     ports: ["${GATEWAY_ADDRESS:-127.0.0.1:8080}:8080"]
     volumes: ["./nginx/gateway.conf:/etc/nginx/conf.d/default.conf:ro"]
     depends_on:
@@ -142,7 +142,10 @@ secrets:
     environment: METRICS_TOKEN
 
 networks:
+  public:
+    enable_ipv6: true # Or Docker relays IPv6 visitors itself, and all have its address.
   gateway:
+    internal: true # So that published ports lead to `public`.
   monitoring:
   stores:
 

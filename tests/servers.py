@@ -61,6 +61,7 @@ def pytest_load_initial_conftests(early_config):
     os.environ.update(
         DATABASE_URL=mysql.url,
         REDIS_URL=redis.url,
+        THUMBS_ACCEPT_LOSS="true",  # These servers save nothing, which is quicker.
         SECRET_KEY=secrets.token_urlsafe(50),
         THUMBSITE_HOME=str(folder / "home"),
     )

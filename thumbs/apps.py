@@ -12,7 +12,7 @@ class ThumbsConfig(AppConfig):
         from thumbs import checks, receivers  # noqa: F401
         from thumbs.conf import conf
         from thumbs.events import outbox
-        from thumbs.ops import schedules, stored_types  # noqa: F401
+        from thumbs.ops import schedules, server_checks, stored_types  # noqa: F401
         from thumbs.registry import register_external
 
         receivers.connect()

@@ -1,4 +1,4 @@
-"""System checks. Those tagged `thumbs_servers` ask the servers, and run with `check --deploy`."""
+"""System checks of the settings. They ask no server."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,21 +10,16 @@ from django.core.cache import DEFAULT_CACHE_ALIAS
 from django.core.cache.backends.redis import RedisCache as DjangoRedisCache
 from django.core.checks import CheckMessage, Error
 from django.core.exceptions import ImproperlyConfigured
-from django.db import ProgrammingError, connection
+from django.db import connection
 from django.utils.module_loading import import_string
 from django_redis.cache import RedisCache
 
 from thumbs import events
 from thumbs.access.limits import parse_rate
 from thumbs.conf import conf
-from thumbs.db.outages import MYSQL_OUTAGES, describe
-from thumbs.errors import Unavailable, WrongShardCount
-from thumbs.redis import server
 from thumbs.redis.client.urls import NO_BROKER
-from thumbs.sync.cursors import check_shard_count
 
 MAX_SHARDS = 1024
-OLDEST_REDIS = 7
 _RANGES = {
     "shards": (1, MAX_SHARDS),
     "num_proxies": (0, 100),
@@ -37,7 +32,7 @@ _OWN_DATABASE = "Give thumbs a cache alias and a Redis database that nothing els
 
 @checks.register("thumbs")
 def check_values(**_: Any) -> list[CheckMessage]:
-    return [*_bad_rates(), *_bad_numbers(), *_bad_types(), *events.check_settings()]
+    return [*_bad_rates(), *_bad_numbers(), *_bad_types(), *_bad_switch(), *events.check_settings()]
 
 
 @checks.register("thumbs")
@@ -110,36 +105,6 @@ def check_broker(**_: Any) -> list[CheckMessage]:
     return []
 
 
-@checks.register("thumbs_servers", deploy=True)
-def check_redis_servers(**_: Any) -> list[CheckMessage]:
-    if check_cache() or any(_bad_numbers()):
-        return []
-    try:
-        setups = server.setups()
-    except Unavailable as error:
-        return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W030")]
-    return [
-        *(message for setup in setups for message in _bad_setup(setup)),
-        checks.Info(
-            f"Loss window if Redis crashes: {server.loss_window(setups)}.", id="thumbs.I031"
-        ),
-    ]
-
-
-@checks.register("thumbs_servers", deploy=True)
-def check_stored_layout(**_: Any) -> list[CheckMessage]:
-    try:
-        check_shard_count()
-    except WrongShardCount as error:
-        return [Error(str(error), id="thumbs.E040")]
-    except MYSQL_OUTAGES as error:
-        return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W041")]
-    except ProgrammingError:
-        message = "MySQL has no tables for thumbs yet."
-        return [checks.Warning(message, hint="Run `migrate`.", id="thumbs.W042")]
-    return []
-
-
 def _bad_rates() -> Iterator[Error]:
     for name in ("user_rate", "ip_rate"):
         try:
@@ -158,6 +123,11 @@ def _bad_numbers() -> Iterator[Error]:
             )
 
 
+def _bad_switch() -> Iterator[Error]:
+    if not isinstance(conf().accept_loss, bool):  # The text "false" would accept it.
+        yield Error("THUMBS_ACCEPT_LOSS must be True or False.", id="thumbs.E005")
+
+
 def _bad_types() -> Iterator[Error]:
     external, public = conf().external_types, conf().public_types
     if isinstance(external, str) or isinstance(public, str):
@@ -168,23 +138,6 @@ def _bad_types() -> Iterator[Error]:
             f"THUMBS_PUBLIC_TYPES has {', '.join(strays)}, but THUMBS_EXTERNAL_TYPES does not."
         )
         yield Error(message, id="thumbs.E004")
-
-
-def _bad_setup(setup: server.Setup) -> Iterator[CheckMessage]:
-    hint = "Set maxmemory-policy to volatile-lru."
-    if setup.version is None or setup.eviction is None:
-        yield Error("Redis forbids INFO, which the scripts call.", id="thumbs.E032")
-    elif int(setup.version.partition(".")[0]) < OLDEST_REDIS:
-        message = f"Redis is version {setup.version}. The scripts need {OLDEST_REDIS} or later."
-        yield Error(message, id="thumbs.E035")
-    elif setup.eviction.startswith("allkeys-"):
-        message = (
-            f"Redis runs with {setup.eviction}, which can evict likes that are not stored yet."
-        )
-        yield Error(message, hint=hint, id="thumbs.E033")
-    elif setup.eviction == "noeviction" and setup.maxmemory:
-        message = "Redis runs with noeviction, so it will refuse likes when cached ones fill it."
-        yield checks.Warning(message, hint=hint, id="thumbs.W034")
 
 
 def _has_backend(cache: Mapping[str, Any], *kinds: type) -> bool:

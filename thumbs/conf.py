@@ -14,6 +14,7 @@ class Conf:
     cache: str = "thumbs"
     shards: int = 1
     min_replicas: int = 0
+    accept_loss: bool = False
     max_backlog: int = 5_000_000
     user_rate: str = "300/min"
     ip_rate: str = "6000/min"

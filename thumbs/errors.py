@@ -71,6 +71,31 @@ class RedisUnavailable(Unavailable):
     message = _("Redis is unavailable. Try again in a moment.")
 
 
+class RedisReadOnly(RedisUnavailable):
+    """The server is a replica."""
+
+
+class RedisIsCluster(RedisUnavailable):
+    """The URL is that of a single server, and leads to a node of a cluster."""
+
+    def __init__(self, right_url: str) -> None:
+        super().__init__()
+        self.right_url = right_url
+
+
+class UnsafeStore(Unavailable):
+    code = "unsafe_store"
+
+    def __init__(self, risks: list[str]) -> None:
+        super().__init__(
+            _(
+                "No likes are taken, as the stores are set up so that they can lose %s. "
+                "Change that, or set THUMBS_ACCEPT_LOSS to true."
+            )
+            % "; ".join(risks)
+        )
+
+
 class DatabaseUnavailable(Unavailable):
     code = "database_unavailable"
     message = _("The database is unavailable. Try again in a moment.")

@@ -136,6 +136,7 @@ class SyncCursor(models.Model):
     latest_seal = models.BigIntegerField(default=0)  # A stamp: microseconds since 1970.
     stored_until = models.DateTimeField(null=True)  # No earlier change is left in Redis.
     last_run_at = models.DateTimeField(null=True)
+    advanced_at = models.DateTimeField(auto_now=True, null=True)
     changes_stored = models.PositiveBigIntegerField(default=0)  # Records applied, ever.
 
     class Meta:
@@ -191,6 +192,7 @@ class Deletion(models.Model):
     item_type = _name(None, 32, default="")
     item_id = _name(None, 64, default="")
     user_id = _name(None, 64, default="")
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         default_permissions = ()
@@ -301,7 +303,8 @@ class Alert(models.Model):
     """When the admins were last mailed about a kind of problem."""
 
     problem = models.CharField(max_length=32, primary_key=True)
-    sent_at = models.DateTimeField()
+    sent_at = models.DateTimeField()  # 1970 once the pause after that mail is over.
+    last_id = models.PositiveBigIntegerField(default=0)  # Of the rows that mails have told of.
 
     class Meta:
         default_permissions = ()

@@ -1,53 +1,72 @@
-"""The beat scheduler. It outlives every outage, and watches over the worker."""
+"""The beat scheduler. It outlives every outage and clock step, and watches over the worker."""
 
 import logging
 from time import monotonic
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import DatabaseError, InterfaceError
+from django.utils import timezone
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from thumbs import tasks
 from thumbs.db.outages import put_off
 from thumbs.ops import alerts, jobs, schedules, status
+from thumbsite.db import timeouts
 
 logger = logging.getLogger(__name__)
 
 PAUSE = 1
-DATABASE_TIMEOUT = 15  # A MySQL that hangs must not hold back the mail that says so.
 # Each has a queue of its own, and one run does the work of any number.
 _ONE_IS_ENOUGH = frozenset({schedules.SYNC_TASK, schedules.COMPENSATE_TASK})
 
 
 class Scheduler(DatabaseScheduler):
-    producer = None  # Each message gets a new connection, which cannot have gone stale.
-
     _is_set_up = False
     _next_watch = 0.0
     _sync_is_overdue = True  # At the start, and after Redis was down.
     _complaint = ""
+    _read_as_of: object = object()  # The schedule's last change, when it was last read.
 
     def setup_schedule(self) -> None:
         """Leave the reading to the first tick that finds MySQL."""
-        connection.close()
-        connection.settings_dict["OPTIONS"]["read_timeout"] = DATABASE_TIMEOUT
+        timeouts.for_beat()
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         try:
             self._watch()
             now = status.pulse()
-            if not now.mysql_up:  # What falls due meanwhile is sent as soon as it is back.
-                return self._wait("MySQL is unavailable.")
+            # What falls due meanwhile is sent as soon as it is back.
+            if not now.mysql_up or now.mysql_read_only:
+                return self._wait(f"MySQL is {'read-only' if now.mysql_up else 'unavailable'}.")
             self._set_up()
-            if now.redis_up and self._sync_is_overdue:
-                self._sync_now()
+            pause = self._send_due(sync_now=now.redis_up and self._sync_is_overdue)
             self._sync_is_overdue = not now.redis_up
-            pause: float = super().tick(*args, **kwargs)
         except (DatabaseError, InterfaceError) as error:
-            self._heap = None  # It may be half built.
             return self._wait(f"MySQL failed: {error}")
         self._complaint = ""
-        return min(pause, PAUSE)
+        return pause
+
+    def schedule_changed(self) -> bool:
+        """Any other date is a change, since after a clock step a later one may be dated earlier."""
+        return bool(self.Changes.last_change() != self._read_as_of)
+
+    def all_as_schedule(self) -> dict[str, Any]:
+        last_change = self.Changes.last_change()
+        entries: dict[str, Any] = super().all_as_schedule()
+        self._read_as_of = last_change
+        return entries
+
+    def _send_due(self, *, sync_now: bool) -> float:
+        """Ask every entry, as Celery's queue of them is ordered by a clock that may be set back."""
+        entries, pause = self.schedule, PAUSE
+        for name, entry in list(entries.items()):
+            due, wait = self.is_due(entry)
+            dated_ahead = entry.last_run_at > timezone.now()
+            if due or dated_ahead or (sync_now and entry.task == schedules.SYNC_TASK):
+                entries[name] = self.reserve(entry)
+                self.apply_entry(entry)
+            pause = min(pause, wait)
+        return pause
 
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
         try:
@@ -66,7 +85,7 @@ class Scheduler(DatabaseScheduler):
             logger.exception("The sync failed.")
 
     def _send(self, entry: Any) -> None:
-        with self.app.connection_for_write() as broker:
+        with self.app.connection_for_write() as broker:  # A new one cannot have gone stale.
             broker.ensure_connection(max_retries=0)
             if entry.task in _ONE_IS_ENOUGH:
                 queue = self.app.amqp.router.route(dict(entry.options), entry.task)["queue"](broker)
@@ -80,14 +99,8 @@ class Scheduler(DatabaseScheduler):
     def _set_up(self) -> None:
         if not self._is_set_up:
             schedules.install()  # TIME_ZONE may have changed since the last `migrate`.
-            self._initial_read = True
             super().setup_schedule()
             self._is_set_up = True
-
-    def _sync_now(self) -> None:
-        for entry in self.schedule.values():
-            if entry.task == schedules.SYNC_TASK:
-                self.apply_entry(entry)
 
     def _watch(self) -> None:
         if monotonic() >= self._next_watch:

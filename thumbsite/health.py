@@ -21,16 +21,17 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def readyz(request: HttpRequest) -> HttpResponse:
-    """Either store is enough to serve reads."""
+    """Either store is enough to serve reads. Anyone may ask, so problems go by their codes."""
     now = pulse()
-    stores_up = now.redis_up + now.mysql_up
+    ready = now.redis_up or now.mysql_up
     body = {
-        "status": ("down", "degraded", "ok")[stores_up],
+        "status": "down" if not ready else "degraded" if now.problems else "ok",
         "redis": "up" if now.redis_up else "down",
         "mysql": "up" if now.mysql_up else "down",
         "lag_seconds": now.lag_seconds,
+        "problems": [problem.code for problem in now.problems],
     }
-    return JsonResponse(body, status=200 if stores_up else 503)
+    return JsonResponse(body, status=200 if ready else 503)
 
 
 _PROBES: dict[str, View] = {"/healthz": healthz, "/readyz": readyz}

@@ -1,5 +1,6 @@
 """The settings that follow from REDIS_URL, so that the URL alone chooses the topology."""
 
+import ssl
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,17 @@ class RedisSettings:
     broker_options: dict[str, Any] = field(default_factory=dict)
     shards: int = 1
     min_replicas: int = 0
+
+
+def broker_tls(url: str) -> dict[str, Any] | bool:
+    """Give CELERY_BROKER_USE_SSL. Without it, Celery does not check whom it has reached."""
+    if url.startswith("rediss://"):
+        return {
+            "ssl_cert_reqs": ssl.CERT_REQUIRED
+        }  # Options in the URL replace it, and verify too.
+    if url.startswith("amqps://"):
+        return {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": None}  # None: the URL's host.
+    return False
 
 
 def from_url(url: str) -> RedisSettings:

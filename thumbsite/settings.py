@@ -9,6 +9,7 @@ from corsheaders.defaults import default_headers
 from django.core.exceptions import ImproperlyConfigured
 
 from thumbsite import redis_settings
+from thumbsite.db import tls
 from thumbsite.dev.home import environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -77,7 +78,7 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 
 # MySQL
 
-DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=3600)  # Web, worker and beat lower it.
+DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=0)  # 0: see thumbsite.db.timeouts.
 # The default addresses lead nowhere, so that a system MySQL or Redis is never used by accident.
 _database = env.db_url(
     "DATABASE_URL",
@@ -94,9 +95,9 @@ DATABASES = {
             # MySQL drops a silent client after a minute, and so frees a vanished worker's locks.
             "init_command": "SET sql_mode = 'STRICT_TRANS_TABLES', wait_timeout = 60",
             "connect_timeout": 2,
-            "read_timeout": DATABASE_TIMEOUT,
-            "write_timeout": DATABASE_TIMEOUT,
-            **_database.get("OPTIONS", {}),
+            "read_timeout": DATABASE_TIMEOUT or 3600,
+            "write_timeout": DATABASE_TIMEOUT or 3600,
+            **tls.translate(_database.get("OPTIONS", {})),
         },
         "TEST": {"CHARSET": "utf8mb4"},
     },
@@ -115,6 +116,7 @@ CACHES = {
 # Celery
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or _redis.broker_url
+CELERY_BROKER_USE_SSL = redis_settings.broker_tls(CELERY_BROKER_URL)
 CELERY_BROKER_CONNECTION_TIMEOUT = _BROKER_TIMEOUT = 3
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "max_retries": 0,  # For senders. The next message is never far off.
@@ -150,6 +152,7 @@ CELERY_WORKER_CONSUMER = "thumbsite.worker:Consumer"
 CELERY_WORKER_CONCURRENCY = max(os.cpu_count() or 1, 3)
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # Only silences a warning.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False  # It needs Redis's channels.
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # Time and language
@@ -210,6 +213,7 @@ SPECTACULAR_SETTINGS = {
 globals().update(
     (name, env(name, cast=cast))
     for name, cast in {
+        "THUMBS_ACCEPT_LOSS": bool,
         "THUMBS_USER_RATE": str,
         "THUMBS_IP_RATE": str,
         "THUMBS_NUM_PROXIES": int,
@@ -240,11 +244,17 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {LOG_FORMAT: _formatters[LOG_FORMAT]},
+    "filters": {
+        "no_503": {  # Their causes are logged, at a bounded rate.
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: getattr(record, "status_code", None) != 503,
+        },
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": env.str("LOG_LEVEL", default="INFO").upper()},
     "loggers": {
         "django": {"handlers": []},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["no_503"]},
         "httpx": {"level": "WARNING"},  # It would log the webhook's URL, which may hold a secret.
         "_granian": {"handlers": [], "propagate": True},
     },

@@ -11,17 +11,15 @@ from celery.worker.state import maybe_shutdown
 logger = logging.getLogger(__name__)
 
 PAUSE = 1
-# Workers have nothing to tell each other, and these steps slow down every reconnection.
-_CHATTER = (":Mingle", ":Gossip")
+# Workers have nothing to tell each other. These steps slow down every reconnection, and need
+# Redis's channels, which a user may not have.
+_NO_CHATTER = ("without_mingle", "without_gossip", "without_heartbeat")
 
 
 class Consumer(consumer.Consumer):
-    class Blueprint(consumer.Consumer.Blueprint):  # type: ignore[misc,valid-type]
-        default_steps = [
-            step
-            for step in consumer.Consumer.Blueprint.default_steps
-            if not step.endswith(_CHATTER)
-        ]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options.update(dict.fromkeys(_NO_CHATTER, True))
+        super().__init__(*args, **options)
 
     def ensure_connected(self, conn: Any) -> Any:
         """Try every second for ever. Celery's own pauses grow to half a minute."""

@@ -1,6 +1,5 @@
 """Refusals and outages, as pages."""
 
-import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -11,10 +10,8 @@ from django.template.response import TemplateResponse
 from django.utils.cache import add_never_cache_headers
 from django.views.defaults import page_not_found
 
-from thumbs.db.outages import MYSQL_OUTAGES
-from thumbs.errors import DatabaseUnavailable, ThumbsError
-
-logger = logging.getLogger(__name__)
+from thumbs.db.outages import MYSQL_OUTAGES, log_refusal
+from thumbs.errors import DatabaseUnavailable, ThumbsError, Unavailable
 
 
 def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
@@ -34,8 +31,9 @@ def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
         except ThumbsError as error:
             response = _error_page(error)
         except MYSQL_OUTAGES as error:
-            logger.warning("MySQL failed a page: %s", error)
-            response = _error_page(DatabaseUnavailable())
+            outage = DatabaseUnavailable()
+            outage.__cause__ = error
+            response = _error_page(outage)
         add_never_cache_headers(response)
         return response
 
@@ -43,6 +41,8 @@ def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
 
 
 def refused(response: HttpResponse, error: ThumbsError) -> HttpResponse:
+    if isinstance(error, Unavailable):
+        log_refusal(error)
     response.status_code = error.status
     if error.retry_after is not None:
         response["Retry-After"] = str(error.retry_after)

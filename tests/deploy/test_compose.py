@@ -61,6 +61,15 @@ def test_only_https_is_published_beyond_the_machine(config):
     assert with_tls["web"]["environment"]["HTTPS"] == "true"
 
 
+def test_published_ports_reach_the_gateway_over_ipv6_and_web_is_reached_over_ipv4(config):
+    found = json.loads(config("compose.tls.yaml").stdout)
+    networks = found["networks"]
+    gateway, web = (found["services"][name]["networks"] for name in ("gateway", "web"))
+    (routed,) = (networks[name] for name in gateway if not networks[name].get("internal"))
+    assert routed["enable_ipv6"]
+    assert not any(networks[name].get("enable_ipv6") for name in web)  # It listens on IPv4 alone.
+
+
 def test_the_application_waits_for_its_migrations(config):
     found = services(config())
     for name in ("web", "worker", "beat"):

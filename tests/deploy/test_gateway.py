@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import ssl
 import subprocess
 from contextlib import ExitStack
@@ -25,12 +26,13 @@ def gateway(tmp_path):
     """Start nginx in front of a port. `site` is a file for its site folder."""
     with ExitStack() as stack:
 
-        def start(upstream, *, site="", changes=None):
+        def start(upstream, *, site="", changes=None, ipv6=False):
             port = free_port()
             config = (DEPLOY / "nginx/gateway.conf").read_text()
             for old, new in {
                 "web:8000": f"127.0.0.1:{upstream}",
                 "listen 8080": f"listen 127.0.0.1:{port}",
+                "listen [::]:8080;": f"listen [::1]:{port};" if ipv6 else "",
                 "/var/log/nginx": str(tmp_path),
                 "/etc/nginx/site/*": f"{tmp_path}/site*",
                 **(changes or {}),
@@ -150,6 +152,16 @@ def test_behind_a_balancer_limits_each_ipv6_network(gateway, echo):
     assert ["X-Forwarded-Proto", "https"] in seen
 
 
+def test_an_ipv6_visitor_keeps_their_address(gateway, echo):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("This machine has no IPv6 loopback.")
+    port = gateway(echo, ipv6=True).base_url.port
+    seen = httpx.get(f"http://[::1]:{port}", trust_env=False).json()["headers"]
+    assert ["X-Forwarded-For", "::1"] in seen
+
+
 def test_passes_on_no_claim_of_the_client(gateway, echo):
     names = ["For", "Proto", "Host", "Port"]
     claims = [f"X-Forwarded-{name}" for name in names]
@@ -182,6 +194,7 @@ def test_over_tls_links_forms_and_cookies_are_https(gateway, make_web, make_blog
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     address = f"127.0.0.1:{free_port()}"
     tls = (DEPLOY / "nginx/tls.conf").read_text()
+    tls = tls.replace("listen [::]:8443 ssl;", "")
     tls = tls.replace("8443", address).replace("/etc/nginx/tls", str(tmp_path))
     origin, trust = (
         f"https://{address}",

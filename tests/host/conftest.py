@@ -26,6 +26,7 @@ def host(tmp_path_factory, mysql_server, redis_server):
     project = Project(
         folder / "project",
         folder / "installed",
+        THUMBS_ACCEPT_LOSS="true",
         PATH=os.environ["PATH"],
         DATABASE_URL=mysql_server.url_of("shop"),
         CACHE_URL=f"{redis_server.url}?db=1",

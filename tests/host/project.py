@@ -27,6 +27,7 @@ BEFORE = {
                 "LOCATION": os.environ["CACHE_URL"],
             }
         }
+        THUMBS_ACCEPT_LOSS = os.environ["THUMBS_ACCEPT_LOSS"] == "true"
         CELERY_BROKER_URL = os.environ["BROKER_URL"]
         REST_FRAMEWORK = {
             "DEFAULT_AUTHENTICATION_CLASSES": [

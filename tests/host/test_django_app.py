@@ -21,6 +21,14 @@ def stored(host):
     )
 
 
+def test_a_store_that_can_lose_likes_is_refused_at_the_first_like(host, ids):
+    code = f"""from thumbs import services
+services.like(Member.objects.first(), "tip", {ids.tip})"""
+    result = host.manage("shell", "--command", code, check=False, THUMBS_ACCEPT_LOSS="false")
+    assert "UnsafeStore" in result.stderr
+    assert "appendonly no" in result.stderr
+
+
 def test_it_needs_thumbs_alone_and_no_checkout(host):
     loaded, apps = host.shell("""
         import sys

@@ -95,7 +95,7 @@ def test_lag_is_mailed_once_when_mysql_is_the_cause(mailoutbox, lagging):
         alerts.check_all()
     alerts.check_all()
     (mail,) = mailoutbox
-    assert "MySQL is down" in mail.body
+    assert "MySQL is unavailable" in mail.body
 
 
 def test_lag_is_mailed_when_redis_is_the_cause(mailoutbox):
@@ -106,7 +106,7 @@ def test_lag_is_mailed_when_redis_is_the_cause(mailoutbox):
         SyncCursor.objects.update(last_run_at=F("last_run_at") - timedelta(seconds=90))
         alerts.check_lag()
     (mail,) = mailoutbox
-    assert "Redis is down" in mail.body
+    assert "Redis is unavailable" in mail.body
 
 
 def test_a_failed_mail_breaks_nothing_and_is_tried_again(

@@ -36,6 +36,7 @@ def test_the_defaults_pass():
         ("THUMBS_EXTERNAL_TYPES", "video", "E003"),
         ("THUMBS_PUBLIC_TYPES", ["video"], "E004"),
         ("THUMBS_STREAM_URL", "nonsense", "E103"),
+        ("THUMBS_ACCEPT_LOSS", "false", "E005"),
         ("USE_TZ", False, "E012"),
         ("THUMBS_CACHE", "absent", "E020"),
         ("THUMBS_CACHE", "default", "E020"),
@@ -86,11 +87,10 @@ def test_a_redis_database_shared_with_another_cache(settings, backend, own, othe
 @pytest.mark.parametrize(
     ("options", "messages"),
     [
-        ({"maxmemory-policy": "allkeys-lfu", "rename-command": 'CONFIG ""'}, ["E033", "I031"]),
         ({"maxmemory-policy": "noeviction", "maxmemory": "100mb"}, ["I031", "W034"]),
         ({"maxmemory-policy": "noeviction"}, ["I031"]),
-        ({"rename-command": 'INFO ""'}, ["E032", "I031"]),
-        ({"user": "default on nopass ~* +@all -info"}, ["E032", "I031"]),
+        ({"rename-command": 'INFO ""'}, ["I031"]),
+        ({"user": "default on nopass ~* +@all -info"}, ["I031"]),
     ],
 )
 def test_eviction_policies(tmp_path, options, messages):

@@ -24,6 +24,7 @@ def beat(monkeypatch):
     with mysql_down():
         scheduler = Scheduler(app)
     yield scheduler
+    scheduler.close()
     connection.close()
 
 

@@ -13,10 +13,14 @@ SITE = "http://192.0.2.7"  # Only a Host header: the client calls the applicatio
 @pytest.mark.parametrize(
     ("outages", "code", "body"),
     [
-        ([], 200, ["ok", "up", "up", 0]),
-        ([redis_down], 200, ["degraded", "down", "up", None]),
-        ([mysql_down], 200, ["degraded", "up", "down", 0]),
-        ([redis_down, mysql_down], 503, ["down", "down", "down", None]),
+        ([], 200, ["ok", "up", "up", 0, []]),
+        ([redis_down], 200, ["degraded", "down", "up", None, ["redis_unavailable"]]),
+        ([mysql_down], 200, ["degraded", "up", "down", 0, ["database_unavailable"]]),
+        (
+            [redis_down, mysql_down],
+            503,
+            ["down", "down", "down", None, ["database_unavailable", "redis_unavailable"]],
+        ),
     ],
 )
 def test_ready_while_either_store_answers(api, outages, code, body):
@@ -25,7 +29,8 @@ def test_ready_while_either_store_answers(api, outages, code, body):
             stack.enter_context(outage())
         alive, ready = api().get(f"{SITE}/healthz"), api().get(f"{SITE}/readyz")
     assert (alive.status_code, ready.status_code) == (200, code)
-    assert ready.json() == dict(zip(["status", "redis", "mysql", "lag_seconds"], body, strict=True))
+    names = ["status", "redis", "mysql", "lag_seconds", "problems"]
+    assert ready.json() == dict(zip(names, body, strict=True))
     assert "no-store" in ready.headers["Cache-Control"]
 
 

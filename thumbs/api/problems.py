@@ -1,21 +1,18 @@
 """The one place where errors become RFC 9457 problem documents."""
 
-import logging
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 from django.core import exceptions as django_errors
-from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpResponse, UnreadablePostError
 from django.utils.translation import gettext as _
 from rest_framework import exceptions as api_errors
 
 from thumbs.api.codec import json_response
+from thumbs.db.outages import OUTAGES, log_refusal
 from thumbs.errors import DatabaseUnavailable, ThumbsError
-
-logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -33,12 +30,12 @@ def problem(
 
 def problem_for(error: Exception) -> HttpResponse | None:
     """Give the answer to a caller's error or an outage, and None for a fault of ours."""
+    if isinstance(error, OUTAGES):
+        log_refusal(error)
+        error = error if isinstance(error, ThumbsError) else DatabaseUnavailable()
     match error:
         case ThumbsError():
             return problem(error.status, error.code, error, error.retry_after)
-        case OperationalError() | InterfaceError():
-            logger.warning("MySQL failed a request: %s", error)
-            return problem_for(DatabaseUnavailable())
         case api_errors.ValidationError():
             faults = list(_faults(error.detail))
             detail = " ".join(f"{f}: {text}" if f else text for f, text in faults[:10])

@@ -10,6 +10,7 @@ from thumbs.cache import TRIES
 from thumbs.cache.loading import Miss, load
 from thumbs.conf import conf
 from thumbs.errors import BacklogFull, Rebuilding, Unavailable
+from thumbs.ops import durability
 from thumbs.redis import state
 from thumbs.redis.client.connection import send_many, transport
 from thumbs.redis.client.node import Command
@@ -23,6 +24,7 @@ _BRIEF_CLOSURE_MS = 500
 
 def write(writes: Sequence[Write], gate: Gate) -> list[int]:
     """Make the writes in order. Give the outcome and the count of each, one after the other."""
+    durability.require()
     every = shards()
     if len(every) == 1:
         results = []

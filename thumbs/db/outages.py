@@ -3,27 +3,80 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
+from time import monotonic
 
-from django.db import InterfaceError, OperationalError
-from MySQLdb.constants.ER import BAD_FIELD_ERROR
+from django.db import InterfaceError, OperationalError, connection
+from MySQLdb.constants.ER import BAD_FIELD_ERROR, NO_SUCH_TABLE, OPTION_PREVENTS_STATEMENT
 
-from thumbs.errors import RedisUnavailable, Unavailable
+from thumbs.errors import (
+    DatabaseUnavailable,
+    RedisIsCluster,
+    RedisReadOnly,
+    RedisUnavailable,
+    Unavailable,
+)
 
 logger = logging.getLogger(__name__)
 
 MYSQL_OUTAGES = (OperationalError, InterfaceError)
 OUTAGES = (Unavailable, *MYSQL_OUTAGES)
+LOG_PAUSE = 10
+
+_MYSQL_CODES = {
+    BAD_FIELD_ERROR: "not_migrated",
+    NO_SUCH_TABLE: "not_migrated",
+    OPTION_PREVENTS_STATEMENT: "mysql_read_only",
+    1836: "mysql_read_only",  # innodb_read_only
+    1969: "query_too_slow",  # MariaDB
+    3024: "query_too_slow",  # MySQL
+}
+_MYSQL_TEXTS = {
+    "not_migrated": "MySQL's tables are older than this code. Run `migrate`",
+    "mysql_read_only": "MySQL is read-only, so nothing can be stored",
+    "query_too_slow": "A query took too long",
+    "database_unavailable": "MySQL is unavailable",
+}
+
+_quiet_until: dict[str, float] = {}
+
+
+def code_of(error: BaseException) -> str:
+    """Name the kind of an outage, more closely than the API does."""
+    match error:
+        case RedisReadOnly():
+            return "redis_read_only"
+        case RedisIsCluster():
+            return "redis_is_cluster"
+        case DatabaseUnavailable() if error.__cause__:
+            return code_of(error.__cause__)
+        case Unavailable():
+            return error.code
+    return _MYSQL_CODES.get(error.args[0] if error.args else 0, "database_unavailable")
 
 
 def describe(error: BaseException) -> str:
-    """Say in one line which store failed, and how."""
-    if isinstance(error, RedisUnavailable):
-        return f"Redis is unavailable: {error.__cause__ or 'it did not answer a moment ago.'}"
-    if isinstance(error, Unavailable):
-        return str(error)
-    if error.args and error.args[0] == BAD_FIELD_ERROR:
-        return f"MySQL's tables are older than this code. Run `migrate`: {error}"
-    return f"MySQL is unavailable: {error}"
+    """Say in one line which store failed, and how. It may name hosts, so it is for operators."""
+    match error:
+        case RedisReadOnly():
+            return "Redis is a replica, and takes no writes. Its address must lead to the primary."
+        case RedisIsCluster():
+            return f"Redis is in cluster mode, so its URL must look like {error.right_url}"
+        case RedisUnavailable():
+            return f"Redis is unavailable: {error.__cause__ or 'it did not answer a moment ago.'}"
+        case DatabaseUnavailable() if error.__cause__:
+            return describe(error.__cause__)
+        case Unavailable():
+            return str(error)
+    return f"{_MYSQL_TEXTS[code_of(error)]}: {error}"
+
+
+def log_refusal(error: BaseException) -> None:
+    """Log why a request gets a 503. Each process logs each kind once in LOG_PAUSE seconds."""
+    code, now = code_of(error), monotonic()
+    if now >= _quiet_until.get(code, -inf):
+        _quiet_until[code] = now + LOG_PAUSE
+        logger.warning("Answering 503 (%s). %s", code, describe(error))
 
 
 @contextmanager
@@ -33,3 +86,5 @@ def put_off(work: str) -> Iterator[None]:
         yield
     except OUTAGES as error:
         logger.warning("%s is put off. %s", work, describe(error))
+        if code_of(error) == "mysql_read_only":
+            connection.close()  # The address may lead to a new primary by now.

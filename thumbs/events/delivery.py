@@ -15,6 +15,7 @@ from thumbs.events import payloads
 from thumbs.events.destinations import Destination, Undelivered, configured
 from thumbs.events.outbox import in_use
 from thumbs.models import DeadLetter, EventBatch
+from thumbs.ops import clock
 
 logger = logging.getLogger(__name__)
 
@@ -53,12 +54,12 @@ def deliver_in_background(*, wait: float) -> None:
 
 def neglected() -> list[str]:
     """Give the destinations whose oldest batch has long been due, and has not been tried."""
-    long_ago = timezone.now() - NEGLECT
-    return [
-        name
-        for name in in_use()
-        if (due_at := _queue(name).values_list("due_at", flat=True).first()) and due_at < long_ago
-    ]
+    return [name for name in in_use() if _overdue_seconds(name) > NEGLECT.total_seconds()]
+
+
+def _overdue_seconds(name: str) -> float:
+    due_at = _queue(name).values_list("due_at", flat=True).first()
+    return clock.without_steps((timezone.now() - due_at).total_seconds()) if due_at else 0
 
 
 def _run_thread(name: str, destination: Destination) -> None:

@@ -4,20 +4,22 @@ import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import timedelta
 from math import inf
 from time import monotonic
 from typing import NamedTuple
 
 from django.core.mail import get_connection, mail_admins
-from django.db import transaction
+from django.db import ProgrammingError, transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import Unavailable
 from thumbs.events import delivery
 from thumbs.models import Alert, Compensation, DeadLetter
-from thumbs.ops import status
+from thumbs.ops import clock, status
 from thumbs.redis import throttle
 from thumbs.values.times import EPOCH
 
@@ -33,6 +35,25 @@ _mailed_at: dict[str, float] = {}  # This process's own record, for when no stor
 class Mail(NamedTuple):
     subject: str
     lines: list[str]
+    last_id: int = 0  # Of the rows that it tells of.
+
+
+@dataclass
+class _Trouble:
+    """How long this process has seen problems, for when no store can tell."""
+
+    since: float = inf
+    seen_at: float = -inf
+
+    def seconds(self, *, present: bool) -> float:
+        now = monotonic()
+        if not present or now - self.seen_at > status.MAX_LAG_SECONDS:
+            self.since = now
+        self.seen_at = now if present else -inf
+        return now - self.since
+
+
+_trouble = _Trouble()
 
 
 def check_all() -> None:
@@ -45,15 +66,15 @@ def check_all() -> None:
 
 
 def check_lag() -> None:
-    """Mail if the sync is behind. Call it from somewhere that outlives the worker."""
-    mail = None
-    with suppress(*MYSQL_OUTAGES):
-        mail = _lag()
+    """Mail if likes are not taken or stored. Call it from somewhere that outlives the worker."""
+    now = status.pulse()
+    mail = _lag(now)
+    if now.mysql_up and not now.mysql_read_only:
+        with suppress(ProgrammingError, *MYSQL_OUTAGES):
+            _report(LAG, lambda _last_id: mail, send=_send_lag)
+            return
     if mail:
-        try:
-            _report(LAG, lambda _since: mail, send=_send_lag)
-        except MYSQL_OUTAGES:
-            _send_lag(mail)
+        _send_lag(mail)
 
 
 def _send(mail: Mail) -> bool:
@@ -70,18 +91,25 @@ def _send(mail: Mail) -> bool:
 
 def _report(
     problem: str,
-    compose: Callable[[datetime], Mail | None],
+    compose: Callable[[int], Mail | None],
     send: Callable[[Mail], bool] = _send,
 ) -> None:
     """Mail what happened since the last mail. A mail that is held back or fails goes out later."""
     now = timezone.now()
-    last = Alert.objects.get_or_create(problem=problem, defaults={"sent_at": EPOCH})[0].sent_at
-    if now - last < timedelta(seconds=PAUSE_SECONDS) or not (mail := compose(last)):
+    last = Alert.objects.get_or_create(problem=problem, defaults={"sent_at": EPOCH})[0]
+    if timedelta(seconds=-clock.SKEW) < now - last.sent_at < timedelta(seconds=PAUSE_SECONDS):
         return
-    row = Alert.objects.filter(problem=problem, sent_at=last)
+    mail = compose(last.last_id)
+    if not mail and last.sent_at == EPOCH:
+        return
+    row = Alert.objects.filter(problem=problem, sent_at=last.sent_at, last_id=last.last_id)
     with transaction.atomic():
-        if row.select_for_update(skip_locked=True).first() and send(mail):
-            row.update(sent_at=now)
+        if not row.select_for_update(skip_locked=True).first():
+            return
+        if mail and send(mail):
+            row.update(sent_at=now, last_id=mail.last_id)
+        else:
+            row.update(sent_at=EPOCH)  # Or setting the clock back would bring the pause back.
 
 
 def _send_lag(mail: Mail) -> bool:
@@ -99,41 +127,41 @@ def _send_lag(mail: Mail) -> bool:
     return False
 
 
-def _lag() -> Mail | None:
-    now = status.pulse()
-    if now.lag_seconds is not None:
-        lag = now.lag_seconds
-        lines = [
-            f"{now.pending:,} changes are waiting in Redis.",
-            "Check that the worker and beat are running." if now.mysql_up else "MySQL is down.",
-        ]
-    elif now.mysql_up and (last := status.last_sync_at()):
-        lag = (timezone.now() - last).total_seconds()
-        lines = ["Redis is down, so likes are refused and those it holds cannot be stored."]
+def _lag(now: status.Status) -> Mail | None:
+    lasted = _trouble.seconds(present=bool(now.problems))
+    unsynced = clock.age(now.last_sync_at) if now.last_sync_at else 0
+    lag = unsynced if now.lag_seconds is None else now.lag_seconds
+    if lag > status.MAX_LAG_SECONDS:
+        subject = f"The sync is {lag:,.0f} s behind"
+    elif lasted > status.MAX_LAG_SECONDS or (now.problems and unsynced > status.MAX_LAG_SECONDS):
+        subject = "Likes cannot be taken or stored"
     else:
         return None
-    if lag <= status.MAX_LAG_SECONDS:
-        return None
-    return Mail(f"The sync is {lag:,.0f} s behind", [*lines, "`thumb_status` tells more."])
+    lines = [problem.text for problem in now.problems]
+    if now.pending:
+        lines.append(f"{now.pending:,} changes are waiting in Redis.")
+    return Mail(subject, [*lines, "`thumb_status` tells more."])
 
 
-def _dead_letters(since: datetime) -> Mail | None:
-    letters = DeadLetter.objects.filter(created_at__gt=since).order_by("created_at")
-    if not (count := letters.count()):
+def _dead_letters(last_id: int) -> Mail | None:
+    letters = DeadLetter.objects.filter(pk__gt=last_id).order_by("pk")
+    if not (newest := letters.aggregate(newest=Max("pk"))["newest"]):
         return None
+    letters = letters.filter(pk__lte=newest)
     first = letters.values_list("kind", "cause")[:EXAMPLES]
     return Mail(
-        f"New dead letters: {count:,}",
+        f"New dead letters: {letters.count():,}",
         [
             "These could not be stored or delivered, and will not be tried again.",
             "The admin lists them all under Dead letters. The first causes:",
             *(f"- {kind}: {cause[:500]}" for kind, cause in first),
         ],
+        newest,
     )
 
 
-def _drift(since: datetime) -> Mail | None:
-    runs = Compensation.objects.filter(finished_at__gt=since, repaired__gt=0)
+def _drift(last_id: int) -> Mail | None:
+    runs = Compensation.objects.filter(pk__gt=last_id, finished_at__isnull=False, repaired__gt=0)
     if not (count := sum(run.repaired for run in runs)):
         return None
     examples = [example for run in runs for example in run.examples]
@@ -143,20 +171,24 @@ def _drift(since: datetime) -> Mail | None:
             "The counts are right again. Look for what changed likes or counts outside the sync.",
             *(f"- {example}" for example in examples[:EXAMPLES]),
         ],
+        max(run.pk for run in runs),
     )
 
 
-def _held_deletions(since: datetime) -> Mail | None:
-    run = Compensation.objects.filter(finished_at__gt=since).order_by("pk").last()
+def _held_deletions(last_id: int) -> Mail | None:
+    run = (
+        Compensation.objects.filter(pk__gt=last_id, finished_at__isnull=False).order_by("pk").last()
+    )
     if not run or not run.held:
         return None
     return Mail(
         "Compensation kept the likes of many missing items or users",
         ["If their table was being reloaded, there is nothing to do.", *run.held],
+        run.pk,
     )
 
 
-def _neglected_events(_since: datetime) -> Mail | None:
+def _neglected_events(_last_id: int) -> Mail | None:
     if not (names := delivery.neglected()):
         return None
     return Mail(

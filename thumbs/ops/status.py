@@ -4,14 +4,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db import connection
+from django.db import ProgrammingError, connection
+from django.utils.translation import gettext as _
 
 from thumbs import selectors
+from thumbs.conf import conf
+from thumbs.db import server as mysql
 from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
-from thumbs.errors import Unavailable
+from thumbs.errors import Rebuilding, Unavailable, WrongShardCount
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
-from thumbs.ops import stored_types
+from thumbs.ops import clock, durability, problems, stored_types
+from thumbs.ops.problems import Problem
 from thumbs.redis import server, slices
+from thumbs.redis.keys import layout
 from thumbs.values.states import HotItem
 
 MAX_LAG_SECONDS = 60
@@ -21,14 +26,17 @@ MAX_LAG_SECONDS = 60
 class Status:
     """A figure is None when the store that knows it is down, or when it has never happened."""
 
+    problems: list[Problem] = field(default_factory=list)
+
     redis_up: bool = False
     pending: int | None = None  # Changes that wait in Redis.
-    lag_seconds: float | None = None  # The age of the oldest of them.
+    lag_seconds: float | None = None  # How long a change, or a deletion, has waited for a sync.
     closed_shards: list[int] = field(default_factory=list)
     loss_window: str | None = None
     hot_items: list[HotItem] = field(default_factory=list)
 
     mysql_up: bool = False
+    mysql_read_only: bool = False
     last_sync_at: datetime | None = None  # Of the shard that is furthest behind.
     last_compensation: Compensation | None = None  # The last that finished.
     # It may have lost the changes between its `lost_since` and its `created_at`.
@@ -44,17 +52,23 @@ class Status:
 
 
 def pulse() -> Status:
-    """Ask each store once: whether it answers, and for the backlog."""
+    """Ask the stores, cheaply, how far behind the sync is and what is wrong."""
     found = Status()
-    with suppress(Unavailable):
-        backlogs = slices.backlogs()
-        found.redis_up = True
-        found.pending = sum(backlog.records for backlog in backlogs)
-        found.lag_seconds = max(backlog.lag_seconds for backlog in backlogs)
-        found.closed_shards = [number for number, each in enumerate(backlogs) if each.closed]
-    with suppress(*MYSQL_OUTAGES), connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
-        found.mysql_up = True
+    cursors, deletion_lag = _ask_mysql(found)
+    _ask_redis(found, shards=cursors[0].shard_count if cursors else conf().shards)
+    if found.lag_seconds is not None:
+        found.lag_seconds = max(found.lag_seconds, deletion_lag)
+    if not found.problems:
+        with suppress(ProgrammingError, *MYSQL_OUTAGES):
+            if problem := problems.of_sync(cursors, behind=found.is_behind):
+                found.problems.append(problem)
+    if found.redis_up:
+        try:
+            durability.review(with_mysql=found.mysql_up)
+        except Unavailable as error:
+            found.problems.append(problems.of_error(error))
+    if found.closed_shards:
+        found.problems.append(problems.of_error(Rebuilding()))
     return found
 
 
@@ -64,24 +78,59 @@ def status() -> Status:
     if found.mysql_up:
         try:
             _add_records(found)
-        except MYSQL_OUTAGES:
+        except MYSQL_OUTAGES as error:
             found.mysql_up = False
+            if (problem := problems.of_error(error)) not in found.problems:
+                found.problems.append(problem)
     if found.redis_up:
         with suppress(*OUTAGES):
-            found.loss_window = server.loss_window(server.setups())
+            found.loss_window = durability.loss_window(server.setups(), with_mysql=found.mysql_up)
             found.hot_items = selectors.hot_items()
     return found
 
 
-def last_sync_at() -> datetime | None:
-    times = SyncCursor.objects.filter(last_run_at__isnull=False).order_by("last_run_at")
-    return times.values_list("last_run_at", flat=True).first()
+def _ask_mysql(found: Status) -> tuple[list[SyncCursor], float]:
+    """Give the cursors, and how long the oldest deletion has waited with no sync working on it."""
+    try:
+        found.mysql_read_only = mysql.is_read_only()
+        found.mysql_up = True
+        cursors = list(SyncCursor.objects.all())
+        deletion = Deletion.objects.order_by("pk").first()
+    except (ProgrammingError, *MYSQL_OUTAGES) as error:
+        found.problems.append(problem := problems.of_error(error))
+        found.mysql_up = problem.code == "not_migrated"
+        return [], 0
+    if found.mysql_read_only:
+        text = _(
+            "MySQL is read-only, so nothing can be stored. Its address must lead to the primary."
+        )
+        found.problems.append(Problem("mysql_read_only", text))
+        if not connection.in_atomic_block:
+            connection.close()  # It may do so by now.
+    if cursors and cursors[0].shard_count != conf().shards:
+        wrong = WrongShardCount(stored=cursors[0].shard_count, configured=conf().shards)
+        found.problems.append(problems.of_error(wrong))
+    runs = {each.shard: each.last_run_at for each in cursors if each.last_run_at}
+    found.last_sync_at = min(runs.values(), default=None)
+    since = (deletion.created_at, runs.get(deletion.shard)) if deletion else ()
+    return cursors, min((clock.age(moment) for moment in since if moment), default=0)
+
+
+def _ask_redis(found: Status, *, shards: int) -> None:
+    try:
+        backlogs = slices.backlogs(layout(shards))
+    except Unavailable as error:
+        found.problems.append(problems.of_error(error))
+        return
+    found.redis_up = True
+    found.pending = sum(backlog.records for backlog in backlogs)
+    found.lag_seconds = clock.without_steps(max(backlog.lag_seconds for backlog in backlogs))
+    found.closed_shards = [number for number, each in enumerate(backlogs) if each.closed]
 
 
 def _add_records(found: Status) -> None:
-    found.last_sync_at = last_sync_at()
     finished = Compensation.objects.filter(finished_at__isnull=False)
-    found.last_compensation = finished.order_by("started_at").last()
+    found.last_compensation = finished.order_by("pk").last()
     found.last_rebuild = Rebuild.objects.order_by("pk").last()
     found.dead_letters = DeadLetter.objects.count()
     found.waiting_events = EventBatch.objects.count()

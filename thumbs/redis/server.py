@@ -1,5 +1,6 @@
 """How the Redis servers are set up, as far as they will tell."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,15 @@ from thumbs.redis.client.connection import send
 from thumbs.redis.client.node import Command
 from thumbs.redis.keys import Shard, shards
 
+_SETTINGS = (
+    "appendonly",
+    "appendfsync",
+    "no-appendfsync-on-rewrite",
+    "save",
+    "maxmemory",
+    "maxmemory-policy",
+)
+
 
 class Setup(NamedTuple):
     """None stands for what the server keeps to itself. Hosted ones often forbid CONFIG."""
@@ -17,24 +27,36 @@ class Setup(NamedTuple):
     version: str | None
     eviction: str | None
     maxmemory: int
-    appendonly: str | None
-    appendfsync: str | None
-    save: str | None
+    has_aof: bool | None
+    config: tuple[tuple[str, str], ...]
+
+    def risks(self) -> Iterator[str]:
+        """Say which answered changes the server's settings let it lose."""
+        config = dict(self.config)
+        if config.get("appendonly") == "no" and config.get("save"):
+            yield _("all unsynced changes since the last snapshot (appendonly no)")
+        elif config.get("appendonly") == "no":
+            yield _("all unsynced changes (appendonly no, and no snapshots)")
+        elif config.get("appendfsync") == "no":
+            yield _("about 30 s of unsynced changes if the machine stops (appendfsync no)")
+        elif config.get("no-appendfsync-on-rewrite") == "yes":
+            yield _(
+                "about 30 s of unsynced changes if the machine stops while Redis saves "
+                "(no-appendfsync-on-rewrite yes)"
+            )
+        if config.get("appendonly") == "yes" and config.get("appendfsync") == "everysec":
+            yield _("up to 2 s of unsynced changes (appendfsync everysec)")
+        if self.eviction and self.eviction.startswith("allkeys-"):
+            yield _("any unsynced change when memory is full (%s)") % self.eviction
 
     @property
-    def loss_window(self) -> str:
-        """Say which acknowledged changes a crash of this server can lose."""
-        if self.appendonly == "yes" and self.appendfsync == "always":
-            return _("none (appendfsync always)")
-        if self.appendonly == "yes" and self.appendfsync == "everysec":
-            return _("up to 2 s of unsynced changes (appendfsync everysec)")
-        if self.appendonly == "yes":
-            return _("about 30 s of unsynced changes if the machine stops (appendfsync no)")
-        if self.appendonly is None:
-            return _("unknown (Redis forbids CONFIG GET)")
-        if self.save:
-            return _("all unsynced changes since the last snapshot (appendonly no)")
-        return _("all unsynced changes (appendonly no, and no snapshots)")
+    def doubt(self) -> str | None:
+        """Say what is known of a server that hides its settings. Its provider chooses those."""
+        if dict(self.config).keys() >= {"appendonly", "appendfsync"}:
+            return None
+        if self.has_aof is False:
+            return _("all unsynced changes, unless a replica takes over (no append-only file)")
+        return _("unknown (Redis forbids CONFIG GET)")
 
 
 def setups() -> list[Setup]:
@@ -42,22 +64,17 @@ def setups() -> list[Setup]:
     return list(dict.fromkeys(map(_setup, shards())))
 
 
-def loss_window(of: list[Setup]) -> str:
-    return "; ".join(dict.fromkeys(setup.loss_window for setup in of))
-
-
 def _setup(shard: Shard) -> Setup:
     lines = (_ask(("INFO",), shard) or "").splitlines()
     info = dict(line.split(":", 1) for line in lines if ":" in line)
-    pairs = _ask(("CONFIG", "GET", "appendonly", "appendfsync", "save"), shard) or []
+    pairs = _ask(("CONFIG", "GET", *_SETTINGS), shard) or []
     config = dict(zip(pairs[::2], pairs[1::2], strict=True))
     return Setup(
         version=info.get("redis_version"),
-        eviction=info.get("maxmemory_policy"),
-        maxmemory=int(info.get("maxmemory", 0)),
-        appendonly=config.get("appendonly"),
-        appendfsync=config.get("appendfsync"),
-        save=config.get("save"),
+        eviction=info.get("maxmemory_policy", config.get("maxmemory-policy")),
+        maxmemory=int(info.get("maxmemory") or config.get("maxmemory") or 0),
+        has_aof=info["aof_enabled"] == "1" if "aof_enabled" in info else None,
+        config=tuple(sorted(config.items())),
     )
 
 

@@ -5,7 +5,10 @@ from thumbs.redis.client.connection import send
 
 
 def claim(name: str, seconds: int) -> bool:
-    return bool(send(("SET", keys.limit("once", name), 1, "NX", "EX", seconds)))
+    key = keys.limit("once", name)
+    if send(("TTL", key)) > seconds:  # The clock was set back since the last claim.
+        give_back(name)
+    return bool(send(("SET", key, 1, "NX", "EX", seconds)))
 
 
 def give_back(name: str) -> None:

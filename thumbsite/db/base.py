@@ -1,40 +1,35 @@
-from collections.abc import Callable
+from contextlib import closing
 from time import monotonic
 from typing import Any
 
-from django import db
 from django.db.backends.mysql import base
-from MySQLdb import OperationalError
-from MySQLdb.constants.CR import CONN_HOST_ERROR, SERVER_LOST
+from MySQLdb import Error, OperationalError
+from MySQLdb.constants.CR import CONN_HOST_ERROR, SSL_CONNECTION_ERROR
 
+from thumbs.db.server import READ_ONLY, says_read_only
 from thumbs.redis.client.breaker import Breaker
+from thumbsite.db import tls
 
-IDLE = 0.5  # A connection that lay idle for longer may have been closed by the server.
+CHECK_PAUSE = 0.5
 
 _breaker = Breaker()
-
-
-def _noting_timeouts(execute: Callable[..., Any], *query: Any) -> Any:
-    started = monotonic()
-    try:
-        return execute(*query)
-    except db.OperationalError as error:
-        if error.args[0] == SERVER_LOST:
-            _breaker.failed(started=started)
-        raise
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     """Replaces a dead connection by itself, since API calls send no request signals to do it.
 
-    A call that times out loses its connection, so a breaker on connecting covers every call.
+    So too one to a read-only server, as its address may lead to a new primary by now.
+
+    A call that times out loses its connection, so a breaker on connecting covers every call. Only
+    a server that is slow to connect or to answer the check opens it, and never a slow query.
     """
 
-    _used_at = 0.0
+    _checked_at = 0.0
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.execute_wrappers.append(_noting_timeouts)
+    def get_connection_params(self) -> dict[str, Any]:
+        params = super().get_connection_params()
+        params.pop("statement_timeout", None)
+        return params
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if not _breaker.allows():
@@ -46,8 +41,25 @@ class DatabaseWrapper(base.DatabaseWrapper):
             _breaker.failed(started=started)
             raise
         _breaker.succeeded()
-        self._used_at = monotonic()
+        # Unless it checks the certificate, MariaDB's library falls back to plain text.
+        wanted = conn_params.get("ssl_mode") in tls.ENCRYPTED
+        if wanted and not _row(connection, "SHOW STATUS LIKE 'Ssl_cipher'")[1]:
+            connection.close()
+            raise OperationalError(SSL_CONNECTION_ERROR, "The server does not offer TLS.")
+        self._checked_at = monotonic()
         return connection
+
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        if seconds := self.settings_dict["OPTIONS"].get("statement_timeout"):
+            if self.mysql_is_mariadb:
+                limits = {"max_statement_time": seconds}
+            else:  # Its limit is for SELECT alone. What keeps a request's write is a lock.
+                waits = ("innodb_lock_wait_timeout", "lock_wait_timeout")
+                limits = dict.fromkeys(waits, max(int(seconds), 1))
+                limits["max_execution_time"] = int(seconds * 1000)
+            with self.cursor() as cursor:
+                cursor.execute(f"SET {', '.join(f'{n} = %s' for n in limits)}", [*limits.values()])
 
     def prepare_database(self) -> None:
         """Before `migrate`, see that new tables can hold any text. MariaDB defaults to latin1."""
@@ -58,11 +70,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def close_if_health_check_failed(self) -> None:
         now = monotonic()
-        doubtful = self.errors_occurred or now - self._used_at > IDLE
-        self._used_at = now
-        if doubtful and self.connection is not None and self.autocommit:
-            self.errors_occurred = False
-            if not self.is_usable():
-                if monotonic() - now > IDLE:
+        due = self.errors_occurred or now - self._checked_at > CHECK_PAUSE
+        if due and self.connection is not None and self.autocommit:
+            self.errors_occurred, self._checked_at = False, now
+            try:
+                if not says_read_only(_row(self.connection, READ_ONLY)):
+                    return
+            except Error:
+                if monotonic() - now > CHECK_PAUSE:
                     _breaker.failed(started=now)
-                self.close()
+            self.close()
+
+
+def _row(connection: Any, query: str) -> tuple[Any, ...]:
+    with closing(connection.cursor()) as cursor:
+        cursor.execute(query)
+        row: tuple[Any, ...] = cursor.fetchone()
+    return row

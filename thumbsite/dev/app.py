@@ -15,7 +15,7 @@ CELERY = [*PYTHON, "celery", "--app=thumbsite", "--quiet"]
 
 BEAT = [*CELERY, "beat", "--loglevel=WARNING"]
 # Without --queues, a worker consumes every queue that the settings declare.
-WORKER = [*CELERY, "worker", "--loglevel=WARNING", "--concurrency=3", "--without-heartbeat"]
+WORKER = [*CELERY, "worker", "--loglevel=WARNING", "--concurrency=3"]
 
 
 def bare_environment() -> dict[str, str]:

@@ -14,7 +14,7 @@ from thumbs.ops.status import Status, status
 
 
 class Command(BaseCommand):
-    help = "Show how the sync is doing. The exit status is 1 if Redis or MySQL is down."
+    help = "Show how the sync is doing. The exit status is 1 if Redis or MySQL is unfit for use."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="Print one JSON object.")
@@ -32,11 +32,11 @@ class Command(BaseCommand):
         if json:
             self.stdout.write(orjson.dumps(now, default=model_to_dict).decode())
         elif verbosity:
-            for label, value in (*_of_redis(now), *_of_mysql(now)):
+            problems = [("Problem", problem.text) for problem in now.problems]
+            for label, value in (*problems, *_of_redis(now), *_of_mysql(now)):
                 self.stdout.write(f"{label + ':':<20}{value}")
-        stores = {"Redis": now.redis_up, "MySQL": now.mysql_up}
-        if down := [f"{name} is unavailable." for name, up in stores.items() if not up]:
-            raise CommandError(" ".join(down))
+        if faults := [problem.text for problem in now.problems if problem.is_of_a_store]:
+            raise CommandError(" ".join(faults))
 
 
 def _of_redis(now: Status) -> Iterator[tuple[str, object]]:
@@ -51,7 +51,7 @@ def _of_redis(now: Status) -> Iterator[tuple[str, object]]:
 
 
 def _of_mysql(now: Status) -> Iterator[tuple[str, object]]:
-    yield "MySQL", "up" if now.mysql_up else "down"
+    yield "MySQL", "read-only" if now.mysql_read_only else "up" if now.mysql_up else "down"
     if now.mysql_up:
         run = now.last_compensation
         figures = f"; checked {run.checked:,}, repaired {run.repaired:,}" if run else ""

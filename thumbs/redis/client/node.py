@@ -2,24 +2,28 @@
 
 import os
 from collections.abc import Sequence
+from math import inf
 from time import monotonic
 from typing import Any
 
 from hiredis import pack_command
-from redis import ConnectionPool, RedisError, ResponseError
+from redis import ConnectionPool, ReadOnlyError, RedisError, ResponseError, SSLConnection
 from redis.backoff import NoBackoff
 from redis.connection import AbstractConnection
+from redis.exceptions import MasterDownError
 from redis.retry import Retry
 
-from thumbs.errors import RedisUnavailable
+from thumbs.errors import RedisIsCluster, RedisReadOnly, RedisUnavailable
 from thumbs.redis.client.breaker import Breaker
 
 TIMEOUT = 1.5
 WAIT_MS = 1000
 IDLE = 0.25  # A connection that lay idle for longer may have been closed by the server.
+ROLE_PAUSE = 0.5  # How long a connection trusts that its server is still the primary.
 
 Command = tuple[Any, ...]
-Flight = tuple[AbstractConnection, int, int, float]  # Connection, commands, replicas, start.
+# Connection, commands, replicas, start, and when the connection last asked for the server's role.
+Flight = tuple[AbstractConnection, int, int, float, float]
 
 
 class Unsent(RedisUnavailable):
@@ -31,14 +35,18 @@ class Unconfirmed(ResponseError):
 
 
 class Node:
-    """Sends each command once. A retry could run a script twice, or hang a request."""
+    """Sends each command once. A retry could run a script twice, or hang a request.
+
+    It drops its connections to a server that has become a replica, even one that only reads,
+    because by now the address may lead to the new primary.
+    """
 
     clustered = False
 
     def __init__(self, pool: ConnectionPool, **address: object) -> None:
         self._pool = pool
         self._address = address
-        self._idle: list[tuple[AbstractConnection, float]] = []
+        self._idle: list[tuple[AbstractConnection, float, float]] = []
         self._breaker = Breaker()
         os.register_at_fork(after_in_child=self._idle.clear)
 
@@ -57,12 +65,16 @@ class Node:
             raise Unsent
         started = monotonic()
         try:
-            connection, used = self._idle.pop()
+            connection, used, asked = self._idle.pop()
         except IndexError:
-            connection = self._connect(started)
+            connection, asked = self._connect(started), -inf
         else:
             if started - used > IDLE and _was_closed(connection):
-                connection = self._connect(started)
+                connection, asked = self._connect(started), -inf
+        if (
+            not self._address and started - asked > ROLE_PAUSE
+        ):  # A cluster's node redirects instead.
+            commands, asked = [("HELLO",), *commands], started  # No ACL forbids it, unlike INFO.
         if replicas:
             commands = [*commands, ("WAIT", replicas, WAIT_MS)]
         try:
@@ -70,21 +82,30 @@ class Node:
         except RedisError as error:
             self._failed(started)
             raise RedisUnavailable from error
-        return connection, len(commands), replicas, started
+        return connection, len(commands), replicas, started, asked
 
     def receive(self, flight: Flight) -> list[Any]:
-        connection, size, replicas, started = flight
+        connection, size, replicas, started, asked = flight
         replies = []
+        refusal: RedisUnavailable | None = None
         try:
             for _ in range(size):
                 try:
                     replies.append(connection.read_response())
                 except ResponseError as error:
                     replies.append(error)
+                    if isinstance(error, ReadOnlyError | MasterDownError):
+                        refusal = RedisReadOnly()
         except RedisError as error:
             self._failed(started)
             raise RedisUnavailable from error
         self._breaker.succeeded()
+        if asked == started:
+            refusal = self._unfit(replies.pop(0), connection) or refusal
+        if refusal:
+            connection.disconnect()
+            self._idle.clear()
+            raise refusal
         if replicas:
             confirmed = replies.pop()
             if not isinstance(confirmed, int) or confirmed < replicas:
@@ -92,8 +113,19 @@ class Node:
                 connection.disconnect()
                 self._idle.clear()
                 return [r if isinstance(r, ResponseError) else Unconfirmed() for r in replies]
-        self._idle.append((connection, monotonic()))
+        self._idle.append((connection, monotonic(), asked))
         return replies
+
+    def _unfit(self, hello: object, connection: AbstractConnection) -> RedisUnavailable | None:
+        server = dict(zip(hello[::2], hello[1::2], strict=True)) if isinstance(hello, list) else {}
+        if server.get("mode") == "cluster":
+            options = self._pool.connection_kwargs
+            scheme = "rediss" if isinstance(connection, SSLConnection) else "redis"
+            host, port = options.get("host", "host"), options.get("port", 6379)
+            return RedisIsCluster(
+                f"{scheme}+cluster://{f'[{host}]' if ':' in host else host}:{port}"
+            )
+        return RedisReadOnly() if server.get("role") == "replica" else None
 
     def _connect(self, started: float) -> AbstractConnection:
         connection: AbstractConnection = self._pool.connection_class(

@@ -87,6 +87,11 @@ class SentinelUrl:
 
 def parse(url: str, *, name: str) -> NodeUrl | ClusterUrl | SentinelUrl:
     """Raise ImproperlyConfigured for a URL of no known form. It shows `name`, not the URL."""
+    query = parse_qsl(url.partition("?")[2])
+    if not url.startswith("rediss") and any(key.startswith(("ssl", "tls")) for key, _ in query):
+        raise ImproperlyConfigured(
+            f"{name} has options for TLS, which only rediss:// and rediss+cluster:// use."
+        )
     if url.startswith(("redis://", "rediss://", "unix://")):
         return NodeUrl(url)
     if found := _CLUSTER.fullmatch(url):
