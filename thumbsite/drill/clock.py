@@ -30,7 +30,14 @@ class Clock:
         with self._file.open("r+b") as file:
             self._shared = mmap(file.fileno(), 0)
         source = Path(__file__).with_suffix(".c")
-        build = [find_program("cc"), "-shared", "-fPIC", "-o", self._library, source]
+        build: list[str | Path] = [
+            find_program("cc"),
+            "-shared",
+            "-fPIC",
+            "-o",
+            self._library,
+            source,
+        ]
         subprocess.run(build, check=True)
         return {"LD_PRELOAD": str(self._library), "DRILL_CLOCK": str(self._file)}
 
