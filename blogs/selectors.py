@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from blogs.errors import NotTheAuthor
 from blogs.models import Action, Blog, Comment
@@ -12,13 +12,9 @@ NEWEST, MOST_LIKED = "newest", "most_liked"
 ORDERINGS = {NEWEST: ("-pk",), MOST_LIKED: ("-thumb_count", "-pk")}
 
 
-def listing(
-    blogs: QuerySet[Blog, Any], *, search: str = "", ordering: str = NEWEST
-) -> QuerySet[Blog, Any]:
-    """Keep the blogs with all these words in their title, in an order that `page_of` can page."""
-    if words := search.split():
-        blogs = blogs.filter(*[Q(title__icontains=word) for word in words])
-    return blogs.order_by(*ORDERINGS[ordering])
+def titled(search: str) -> Q:
+    """Match the blogs with all these words in their title. No index serves that."""
+    return Q(*[Q(title__icontains=word) for word in search.split()])
 
 
 def post_to(action: Action, model: type[Blog | Comment], pk: int, *, user: Any) -> Blog | Comment:

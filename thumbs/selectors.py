@@ -13,13 +13,13 @@ from thumbs.access.gate import Gate
 from thumbs.cache.local import local_counts
 from thumbs.cache.reading import read
 from thumbs.db import stored
+from thumbs.db.sql import as_id
 from thumbs.errors import ItemNotFound, UserNotFound
 from thumbs.lists import rankings
 from thumbs.lists.history import History
 from thumbs.lists.hottest import hottest
 from thumbs.lists.keyset import DEFAULT_LIMIT, Page
 from thumbs.lists.likers import Likers
-from thumbs.lists.query import as_id
 from thumbs.models import ThumbCount
 from thumbs.registry import all_types, get_type, type_of, types_of
 from thumbs.values.items import Item

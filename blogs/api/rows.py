@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from django.db.models import CharField, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import QuerySet
 
 from blogs.models import Blog, Comment
-from users.models import User
+from thumbs.db.expressions import of_related, rfc_3339
 
 
 class Author:
@@ -21,23 +20,12 @@ class Author:
         return self.username
 
 
-def _of_author(column: str) -> RawSQL:
-    """Not a join: given one to a small table of users, MariaDB sorts every blog for each page."""
-    sql = f"SELECT {column} FROM {User._meta.db_table} u WHERE u.id = author_id"
-    return RawSQL(sql, [], CharField())
-
-
-def _rfc_3339(column: str) -> RawSQL:
-    """Let MySQL write the time, so that Python neither parses nor formats it."""
-    return RawSQL(f"DATE_FORMAT({column}, %s)", ["%Y-%m-%dT%H:%i:%s.%fZ"], CharField())
-
-
 def _rows(model: type[Blog | Comment], own_column: str) -> QuerySet[Any, Any]:
     computed = {
-        "username": _of_author("username"),
-        "external_id": _of_author("external_id"),
-        "created": _rfc_3339("created_at"),
-        "updated": _rfc_3339("updated_at"),
+        "username": of_related(model, "author", "username"),
+        "external_id": of_related(model, "author", "external_id"),
+        "created": rfc_3339("created_at"),
+        "updated": rfc_3339("updated_at"),
     }
     columns = ["pk", own_column, "content", "thumb_count", "author_id", *computed]
     return model.objects.annotate(**computed).values_list(*columns, named=True)

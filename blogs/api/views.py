@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, serializers, status
 from rest_framework.request import Request
@@ -49,11 +49,11 @@ class BlogsView(PostView, generics.ListAPIView[Any]):
     serializer_class = BlogSerializer
 
     def get_queryset(self) -> QuerySet[Blog, Any]:
-        return selectors.listing(
-            BLOG_ROWS,
-            search=query_value(self.request, "search", _SEARCH, ""),
-            ordering=query_value(self.request, "ordering", _ORDERING, selectors.NEWEST),
-        )
+        ordering = query_value(self.request, "ordering", _ORDERING, selectors.NEWEST)
+        return BLOG_ROWS.order_by(*selectors.ORDERINGS[ordering])
+
+    def matching(self) -> Q:
+        return selectors.titled(query_value(self.request, "search", _SEARCH, ""))
 
     @extend_schema(
         parameters=[

@@ -27,8 +27,8 @@ LIKERS_ON_BLOG, LIKERS_ON_PAGE = 8, 60
 def home(request: HttpRequest) -> HttpResponse:
     search = request.GET.get("search", "").strip()[:MAX_TITLE_LENGTH]
     tabs = _tabs(request, "ordering", ORDERINGS)
-    blogs = selectors.listing(BLOGS, search=search, ordering=tabs["chosen"])
-    context = {"search": search, "max_length": MAX_TITLE_LENGTH, **tabs, **_paged(request, blogs)}
+    found = _paged(request, BLOGS.order_by(*selectors.ORDERINGS[tabs["chosen"]]), search)
+    context = {"search": search, "max_length": MAX_TITLE_LENGTH, **tabs, **found}
     return render(request, "pages/home.html", context)
 
 
@@ -79,7 +79,7 @@ def author(request: HttpRequest, pk: int) -> HttpResponse:
         "author": person,
         "likes_received": likes_received(person),
         **counts,
-        **_paged(request, selectors.listing(blogs)),
+        **_paged(request, blogs.order_by("-pk")),
     }
     return render(request, "pages/author.html", context)
 
@@ -91,6 +91,6 @@ def _tabs(request: HttpRequest, name: str, labels: Mapping[str, Any]) -> dict[st
     return {"parameter": name, "tabs": labels, "chosen": chosen}
 
 
-def _paged(request: HttpRequest, posts: QuerySet[Any]) -> dict[str, Any]:
-    page = page_of(posts, request.GET.get("cursor"))
+def _paged(request: HttpRequest, posts: QuerySet[Any], search: str = "") -> dict[str, Any]:
+    page = page_of(posts, request.GET.get("cursor"), matching=selectors.titled(search))
     return {"cards": cards(request.user, page.results), "next": page.next}

@@ -7,8 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from blogs.models import MAX_BLOG_LENGTH, Blog, Comment
 from tests.likes import stored_likers, sync
+from tests.lists import rows_read
 from thumbs import services
 from thumbs.conf import conf
+from thumbs.lists import keyset
 from thumbs.redis.client.connection import transport
 from users import service_keys
 
@@ -199,3 +201,23 @@ def test_the_schema_describes_just_what_is_sent(api, blog, tmp_path):
     schemas = api().get("/schema?format=json").json()["components"]["schemas"]
     for name, path in [("Blog", "/blogs"), ("Comment", f"/blogs/{blog.pk}/comments")]:
         assert schemas[name]["properties"].keys() == api().get(path).json()["results"][0].keys()
+
+
+@pytest.mark.parametrize("ordering", ["newest", "most_liked"])
+def test_a_search_reads_only_so_many_titles_a_page(api, client, alice, monkeypatch, ordering):
+    monkeypatch.setattr(keyset, "SIFTED", 100)
+    teas = [900, 801, 800, 799, 798, 1]
+    Blog.objects.bulk_create(
+        Blog(pk=n, author=alice, title="Tea" if n in teas else "Rye", thumb_count=n // 700)
+        for n in range(1, 1001)
+    )
+    url, found = f"/blogs?search=tea&limit=2&ordering={ordering}", []
+    while url:
+        with rows_read() as read:
+            page = api().get(url).json()
+        assert read.count < 300
+        found += [int(each["id"]) for each in page["results"]]
+        url = page["next"]
+    assert found == teas
+    text = client.get("/", {"search": "coffee", "ordering": ordering}).text
+    assert ("No title matches" in text, "Next page" in text) == (False, True)

@@ -9,6 +9,7 @@ from tests.likes import sync
 from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
 from thumbs import selectors
 from thumbs.errors import ItemNotFound
+from thumbs.lists import merge
 from thumbs.lists.likers import Likers
 from thumbs.redis import slices
 from thumbs.redis.keys import shard_of
@@ -128,6 +129,20 @@ def test_a_deep_page_reads_as_few_rows_as_the_first(blog, per_ms):
         with rows_read() as read:
             assert len(page(blog, cursor=cursor).results) == 20
         assert read.count < 150
+
+
+def test_a_page_reads_past_only_so_many_who_are_not_shown(blog, monkeypatch):
+    monkeypatch.setattr(merge, "STRETCHES", 2)
+    users = make_users(600)
+    store([(user, blog.pk, 1000 + n) for n, user in enumerate(users)])
+    User._base_manager.exclude(pk__in=[users[0].pk, users[-2].pk]).update(is_active=False)
+    found, cursor = [], ""
+    while cursor is not None:
+        with rows_read() as read:
+            shown = page(blog, cursor=cursor)
+        assert read.count < 400
+        found, cursor = found + [each.user for each in shown.results], shown.next
+    assert found == [users[-2], users[0]]
 
 
 def test_absent_deleted_and_hidden_items_are_not_found(api, alice, bob, make_blog):

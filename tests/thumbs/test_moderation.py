@@ -12,7 +12,7 @@ from tests.downtime import redis_down
 from tests.likes import assert_settled, periodic_sync, sync
 from thumbs import registry, services
 from thumbs.admin import actions
-from thumbs.db import stored
+from thumbs.db import paging, stored
 from thumbs.models import DailyCount, Removal, Thumb
 from thumbs.ops import moderation
 from thumbs.redis.keys import shards
@@ -100,7 +100,7 @@ def test_short_runs_each_go_on_where_the_last_stopped(blogs, alice, bob, monkeyp
 
 def test_a_removal_whose_process_dies_is_finished(blogs, alice, bob, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(moderation, "_rows", lambda *_: sys.exit())
+        patch.setattr(paging.Range, "first", lambda *_: sys.exit())
         forget_as_heavy(patch)
         with pytest.raises(SystemExit):
             moderation.begin_removal(alice, budget=inf)

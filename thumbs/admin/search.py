@@ -1,7 +1,6 @@
 """What the text in the search box of the thumb list may stand for."""
 
 from contextlib import suppress
-from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
@@ -13,8 +12,8 @@ from thumbs.values.ids import user_key
 USER_PREFIX = "user="  # Then an id, which is taken for nothing else.
 
 
-def users(text: str) -> list[Any]:
-    """Give the keys of the users with this id, username or host's id."""
+def users(text: str) -> list[str]:
+    """Give the ids of the users with this id, username or host's id."""
     model = get_user_model()
     found = set()
     with suppress(InvalidId):
@@ -25,7 +24,7 @@ def users(text: str) -> list[Any]:
     for lookup in lookups.items():
         with suppress(ValueError, ValidationError):  # The column holds numbers or UUIDs.
             found.update(map(str, model._base_manager.filter(lookup).values_list("pk", flat=True)))
-    return [user_key().to_db(pk) for pk in sorted(found)]
+    return sorted(found)
 
 
 def items(text: str) -> list[tuple[str, str]]:

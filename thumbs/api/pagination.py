@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -46,7 +46,8 @@ class KeysetPagination(BasePagination):
         self, queryset: QuerySet[Any], request: Request, view: APIView | None = None
     ) -> list[Any]:
         self.request = request
-        self.page = page_of(queryset, cursor_of(request), limit_of(request))
+        matching = getattr(view, "matching", Q)()  # A view's filter that no index serves.
+        self.page = page_of(queryset, cursor_of(request), limit_of(request), matching=matching)
         return self.page.results
 
     def get_paginated_response(self, data: Any) -> Response:

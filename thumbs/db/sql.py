@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 from django.db import connection, models
 
-from thumbs.values.ids import user_key
+from thumbs.values.ids import PrimaryKey, UuidKey, user_key
 from thumbs.values.times import DAY_MS, utc_offsets
 
 TYPE = "VARCHAR(32) CHARACTER SET ascii COLLATE ascii_bin"
@@ -59,6 +59,16 @@ def quoted(name: str) -> str:
 
 def same_item(alias: str) -> str:
     return f"{alias}.item_type = j.item_type AND {alias}.item_id = j.item_id"
+
+
+def as_id(key: PrimaryKey, column: str) -> str:
+    """Give SQL for a key's canonical id, in the collation that lets it use an `item_id` index."""
+    text = f"CAST({column} AS CHAR CHARACTER SET ascii)"
+    if isinstance(key, UuidKey):  # MariaDB's own type has the dashes, and char(32) does not.
+        text = f"REPLACE({text}, '-', '')"
+        for place in (9, 14, 19, 24):
+            text = f"INSERT({text}, {place}, 0, '-')"
+    return f"({text} COLLATE ascii_bin)"
 
 
 def as_ms(column: str) -> str:

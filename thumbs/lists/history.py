@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from thumbs.db import stored
+from thumbs.db import paging, stored
 from thumbs.lists.keyset import from_cursor
-from thumbs.lists.merge import END_OF_TIME, Like, MergedList
-from thumbs.lists.rows import Range
+from thumbs.lists.merge import Like, MergedList
 from thumbs.redis import keys
 from thumbs.registry import ItemType
-from thumbs.values.ids import user_key
 from thumbs.values.items import Item
 from thumbs.values.states import Liked
 from thumbs.values.times import from_ms
@@ -19,11 +17,7 @@ class History(MergedList[Liked]):
     def __init__(self, user_id: str, types: Iterable[ItemType], *, viewer: Any) -> None:
         self.sets = {shard: shard.likes + user_id for shard in keys.shards()}
         self._viewer = viewer
-        user = user_key().to_db(user_id)
-        self._ranges = {
-            each.name: Range("thumb_history", {"user_id": user, "item_type": each.name}, "item_id")
-            for each in types
-        }
+        self._ranges = {each.name: paging.of_user_and_type(user_id, each.name) for each in types}
 
     def key(self, member: str) -> Item:
         return Item(member)
@@ -35,14 +29,13 @@ class History(MergedList[Liked]):
     def rows(self, after: Like | None, size: int) -> list[Like]:
         likes = []
         for type_name, of_type in self._ranges.items():
-            prefix = f"{type_name}:"
             if after is None:
-                rows = of_type.newest(size, until=END_OF_TIME)
-            elif after.key.startswith(prefix):
-                rows = of_type.newest(size, until=after.ms, below=after.key.removeprefix(prefix))
+                rows = of_type
+            elif after.key.type == type_name:
+                rows = of_type.cut("<", after.ms, after.key.id)
             else:  # This type's likes of that millisecond are all still to come, or all past.
-                rows = of_type.newest(size, until=after.ms if prefix < after.key else after.ms - 1)
-            likes += [Like(ms, Item.of(type_name, item_id)) for ms, item_id in rows]
+                rows = of_type.cut("<=" if Item.of(type_name, "") < after.key else "<", after.ms)
+            likes += [Like(ms, Item.of(type_name, each)) for ms, each, _ in rows.first(size)]
         return likes
 
     def by_shard(self, members: list[str]) -> Mapping[keys.Shard, Sequence[str]]:

@@ -1,6 +1,7 @@
 """Keyset paging: a page starts after a position, so page 1,000 costs what page 1 does."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -11,9 +12,9 @@ from thumbs.errors import ThumbsError
 from thumbs.values.ids import ID_PATTERN, MAX_INTEGER
 
 T = TypeVar("T")
-M = TypeVar("M", bound=models.Model)
 
 DEFAULT_LIMIT, MAX_LIMIT = 20, 100
+SIFTED = 20_000
 
 
 class InvalidCursor(ThumbsError):
@@ -44,18 +45,38 @@ def from_cursor(cursor: str, *kinds: type[int | str]) -> list[Any]:
     return position
 
 
-def page_of(rows: models.QuerySet[M], cursor: str | None, limit: int = DEFAULT_LIMIT) -> Page[M]:
-    """Page a queryset that is ordered by integer fields, of which the last is unique."""
+def page_of(
+    rows: models.QuerySet[Any, Any],
+    cursor: str | None,
+    limit: int = DEFAULT_LIMIT,
+    *,
+    matching: models.Q | None = None,
+) -> Page[Any]:
+    """Page a queryset that is ordered by integer fields, of which the last is unique.
+
+    `matching` is a filter that no index serves. A page ends short once it has tried SIFTED rows.
+    """
     order = [str(field) for field in rows.query.order_by]
     names = [field.lstrip("-") for field in order]
     if cursor:
-        position = from_cursor(cursor, *[int] * len(names))
-        after = models.Q()
-        for n, field in enumerate(order):
-            beyond = f"{names[n]}__{'lt' if field.startswith('-') else 'gt'}"
-            after |= models.Q(*zip(names[:n], position, strict=False), (beyond, position[n]))
-        rows = rows.filter(after)
+        rows = rows.filter(_after(order, from_cursor(cursor, *[int] * len(names))))
+    following = None
+    if matching:
+        for edge in rows.values_list(*names)[SIFTED - 1 : SIFTED]:
+            # Not `exclude`, whose negation MariaDB cannot turn into a range of the index.
+            backwards = [field[1:] if field.startswith("-") else f"-{field}" for field in order]
+            rows = rows.filter(_after(backwards, edge) | models.Q(*zip(names, edge, strict=True)))
+            following = to_cursor(*edge)
+        rows = rows.filter(matching)
     found = list(rows[: limit + 1])
-    if len(found) <= limit:
-        return Page(found, None)
-    return Page(found[:limit], to_cursor(*(getattr(found[limit - 1], name) for name in names)))
+    if len(found) > limit:
+        following = to_cursor(*(getattr(found[limit - 1], name) for name in names))
+    return Page(found[:limit], following)
+
+
+def _after(order: Sequence[str], position: Sequence[int]) -> models.Q:
+    names, after = [field.lstrip("-") for field in order], models.Q()
+    for n, field in enumerate(order):
+        beyond = f"{names[n]}__{'lt' if field.startswith('-') else 'gt'}"
+        after |= models.Q(*zip(names[:n], position, strict=False), (beyond, position[n]))
+    return after

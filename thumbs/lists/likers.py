@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from thumbs.db import paging
 from thumbs.lists.keyset import from_cursor
-from thumbs.lists.merge import END_OF_TIME, Like, MergedList
-from thumbs.lists.query import as_id
-from thumbs.lists.rows import Range
+from thumbs.lists.merge import Like, MergedList
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.values.ids import UuidKey, user_key
 from thumbs.values.items import Item
@@ -19,14 +18,8 @@ class Likers(MergedList[Liker]):
         item, self._users = Item.of(type_name, item_id), user_key()
         self._shard = shard_of(item)
         self.sets = {self._shard: self._shard.recent + item}
-        # MariaDB keeps UUIDs in an order of its own, so they are compared as text.
-        uuids = isinstance(self._users, UuidKey)
-        self._kind: type[int | str] = str if uuids else int
-        self._range = Range(
-            "thumb_likers",
-            {"item_type": type_name, "item_id": item_id},
-            as_id(self._users, "user_id") if uuids else "user_id",
-        )
+        self._kind: type[int | str] = str if isinstance(self._users, UuidKey) else int
+        self._range = paging.of_item(type_name, item_id)
 
     def key(self, member: str) -> Any:
         return self._kind(member)
@@ -35,8 +28,8 @@ class Likers(MergedList[Liker]):
         return Like(*from_cursor(cursor, int, self._kind))
 
     def rows(self, after: Like | None, size: int) -> list[Like]:
-        until, below = after or (END_OF_TIME, None)
-        return [Like(*row) for row in self._range.newest(size, until=until, below=below)]
+        rows = self._range.cut("<", *after) if after else self._range
+        return [Like(ms, user) for ms, user, _ in rows.first(size)]
 
     def by_shard(self, members: list[str]) -> Mapping[Shard, Sequence[str]]:
         return {self._shard: members}

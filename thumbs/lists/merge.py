@@ -14,6 +14,7 @@ from thumbs.redis.keys import Shard
 T = TypeVar("T")
 
 END_OF_TIME = 253_402_300_799_999  # The last millisecond of the year 9999.
+STRETCHES = 10  # A page ends short sooner than read past more likes that it may not show.
 
 
 class Like(NamedTuple):
@@ -59,14 +60,15 @@ class MergedList(ABC, Generic[T]):
             raise InvalidCursor
         found: dict[Like, T] = {}
         size = limit + 1  # One more than the page, to know whether another follows.
-        while len(found) <= limit:
+        for _ in range(STRETCHES + limit // overlay.MAX_SIZE):
             standing, after = self._stretch(after, min(size, overlay.MAX_SIZE))
             found |= self.show(standing)
-            if after is None:
+            if len(found) > limit:
+                after = list(found)[limit - 1]
+            if after is None or len(found) > limit:
                 break
             size = min(size * 4, overlay.MAX_SIZE)
-        following = to_cursor(*list(found)[limit - 1]) if len(found) > limit else None
-        return Page(list(found.values())[:limit], following)
+        return Page(list(found.values())[:limit], to_cursor(*after) if after else None)
 
     def _stretch(self, after: Like | None, size: int) -> Stretch:
         with suppress(RedisUnavailable):

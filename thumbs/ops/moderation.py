@@ -5,23 +5,20 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from django.db import connection
-
 from thumbs.access.gate import Gate
 from thumbs.cache.writing import write
-from thumbs.db import sql
+from thumbs.db import paging
 from thumbs.db.locks import sole
 from thumbs.errors import Unavailable
-from thumbs.models import Rebuild, Removal, Thumb
+from thumbs.models import Rebuild, Removal
 from thumbs.redis import state, waiting
 from thumbs.redis.keys import shards
 from thumbs.sync.loop import Loop, Progress
-from thumbs.values.ids import user_key
 from thumbs.values.items import Item
 
 BATCH = 1000
 
-Position = tuple[str, str, str]  # The type, time and item of the last row that was handled.
+Position = tuple[str, int, str]  # The type, time and item of the last row that was handled.
 
 
 class Begun(NamedTuple):
@@ -86,28 +83,13 @@ def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | 
             removed = _unlike(user, list(items))
             stuck |= items - removed
             yield len(removed), after
-    while rows := _rows(user, after):
-        after = rows[-1]
-        yield len(_unlike(user, [Item.of(name, item_id) for name, _, item_id in rows])), after
+    likes = paging.of_user(user)
+    while rows := (likes.cut("<", *after) if after else likes).first(BATCH):
+        after = rows[-1][:3]
+        yield len(_unlike(user, [Item.of(name, item_id) for name, _, item_id, _ in rows])), after
 
 
 def _unlike(user: str, items: Sequence[Item]) -> set[Item]:
     """Write past the services, which refuse a type that this process has not registered."""
     outcomes = write([(item, user, False) for item in items], Gate())[::2]
     return {item for item, each in zip(items, outcomes, strict=True) if each == state.CHANGED}
-
-
-def _rows(user: str, after: Position | None) -> list[Position]:
-    item_type, liked_at, item_id = after or ("", "1970-01-01", "")
-    key: Any = user_key().to_db(user)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""
-            SELECT item_type, liked_at, item_id FROM {sql.table(Thumb)} FORCE INDEX (thumb_history)
-            WHERE user_id = %s AND (item_type > %s OR item_type = %s
-                AND (liked_at > %s OR liked_at = %s AND item_id > %s))
-            ORDER BY item_type, liked_at, item_id LIMIT %s
-            """,
-            [key, item_type, item_type, liked_at, liked_at, item_id, BATCH],
-        )
-        return [(name, str(time), each) for name, time, each in cursor.fetchall()]

@@ -1,0 +1,90 @@
+"""Paging through stored likes, newest first, along one range of an index."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from thumbs.db import sql
+from thumbs.models import Thumb
+from thumbs.values.ids import UuidKey, user_key
+from thumbs.values.times import from_ms
+
+_TIME = "liked_at"  # Given and taken in ms.
+
+
+@dataclass(frozen=True)
+class Range:
+    """Likes in descending order of some columns. Their values in a row are its place."""
+
+    index: str
+    order: tuple[str, ...]
+    conditions: tuple[str, ...] = ()
+    values: tuple[object, ...] = ()
+    sorts_ties: bool = False  # The index has the times in order, but not what follows them.
+
+    def having(self, **equal: object) -> Self:
+        return self._where(" AND ".join(f"{column} = %s" for column in equal), *equal.values())
+
+    def cut(self, operator: Literal["<", "<=", ">="], *place: Any) -> Self:
+        """Keep the rows whose places compare so with a place, or with the start of one."""
+        *earlier, (column, value) = (
+            (column, from_ms(value).replace(tzinfo=None) if column == _TIME else value)
+            for column, value in zip(self.order, place, strict=False)
+        )
+        # Written out, since a comparison of rows would use no range of the index.
+        condition, values = f"{column} {operator} %s", [value]
+        for column, value in reversed(earlier):
+            condition = f"({column} {operator[0]} %s OR {column} = %s AND {condition})"
+            values = [value, value, *values]
+        return self._where(condition, *values)
+
+    def first(self, size: int, *, skip: int = 0) -> list[tuple[Any, ...]]:
+        """Give each row as its place, and then its key."""
+        rows = self
+        if self.sorts_ties:  # Sort only down to the last time that is needed.
+            by_time = replace(self, order=(_TIME,), sorts_ties=False)
+            for ms, _ in by_time.first(1, skip=skip + size - 1):
+                rows = self.cut(">=", ms)
+        place = ", ".join(sql.as_ms(each) if each == _TIME else each for each in self.order)
+        return sql.select(
+            f"""
+            SELECT {place}, id
+            FROM {sql.table(Thumb)} FORCE INDEX ({self.index})
+            WHERE {" AND ".join(rows.conditions) or "TRUE"}
+            ORDER BY {", ".join(f"{each} DESC" for each in self.order)} LIMIT %s OFFSET %s
+            """,
+            *rows.values,
+            size,
+            skip,
+        )
+
+    def _where(self, condition: str, *values: object) -> Self:
+        return replace(self, conditions=(*self.conditions, condition), values=self.values + values)
+
+
+def recent() -> Range:
+    """All likes, by time and key."""
+    return Range("thumb_recent", (_TIME, "id"))
+
+
+def sorted_by_type(rows: Range, type_name: str) -> Range:
+    """Those of some recent likes that are of one type. Reading any sorts all of that type."""
+    return replace(rows.having(item_type=type_name), index="thumb_likers")
+
+
+def of_item(type_name: str, item_id: str) -> Range:
+    """An item's likes, by time and user. MariaDB has its own order of UUIDs, so they go as text."""
+    uuids = isinstance(user_key(), UuidKey)
+    user = sql.as_id(user_key(), "user_id") if uuids else "user_id"
+    rows = Range("thumb_likers", (_TIME, user), sorts_ties=uuids)
+    return rows.having(item_type=type_name, item_id=item_id)
+
+
+def of_user(user: str) -> Range:
+    """A user's likes, by type, time and item."""
+    rows = Range("thumb_history", ("item_type", _TIME, "item_id"))
+    return rows.having(user_id=user_key().to_db(user))
+
+
+def of_user_and_type(user: str, type_name: str) -> Range:
+    """A user's likes of one type, by time and item."""
+    return replace(of_user(user), order=(_TIME, "item_id")).having(item_type=type_name)
