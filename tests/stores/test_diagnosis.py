@@ -1,4 +1,4 @@
-"""In each fault, `/readyz`, the lag, `thumb_status` and the mail name the same, real cause."""
+"""In each fault, `/readyz`, the lag, `thumb_status`, the admin and the mail name the cause."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -7,6 +7,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.urls import reverse
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
@@ -29,7 +30,7 @@ def admins(settings, monkeypatch):
 
 
 @pytest.fixture
-def told(api, mailoutbox):
+def told(api, admin_client, mailoutbox):
     """Assert that all tell of one cause, and give the lag."""
 
     def check(code, words):
@@ -40,6 +41,7 @@ def told(api, mailoutbox):
         with suppress(CommandError):
             call_command("thumb_status", alert=True, stdout=printed)
         assert words in printed.getvalue()
+        assert words in admin_client.get(reverse("admin:thumbs_sync_changelist")).text
         (mail,) = mailoutbox
         assert words in mail.body
         return ready.json()["lag_seconds"]
