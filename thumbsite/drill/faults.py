@@ -141,7 +141,7 @@ FAULTS = [
     Fault("maxmemory", fill_memory),
     Fault("two-beats", run_two_beats),
     Fault("old-database", restore_database),
-    Fault("one-address", swap_roles, Layout(OneAddress)),
+    Fault("one-address", swap_roles, Layout(OneAddress), short=True),
     Fault("sentinel-wait", fail_over, Layout(SentinelSet, min_replicas=1)),
     Fault("sentinel-no-wait", fail_over, Layout(SentinelSet)),
     Fault("cluster-wait", fail_over, Layout(Cluster, min_replicas=1)),
