@@ -1,6 +1,7 @@
 """Every test starts with an empty MySQL and Redis, and its transactions really commit."""
 
 from itertools import count
+from math import inf
 
 import httpx
 import pytest
@@ -10,9 +11,12 @@ from django.test import TransactionTestCase
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
+from thumbs.access import admission
 from thumbs.cache.local import local_counts
+from thumbs.redis import room
+from thumbs.redis.client.connection import ownership
 from thumbsite.handlers import Handler
-from users import tokens
+from users import authentication, tokens
 from users.models import User
 
 
@@ -31,10 +35,16 @@ def _quick_flush():
 
 
 @pytest.fixture(autouse=True)
-def redis(transactional_db):
+def redis(transactional_db, monkeypatch):
+    # So that no call is sent only because a test ran slowly.
+    monkeypatch.setattr("thumbs.redis.client.ownership.RECHECK_SECONDS", inf)
     client = get_redis_connection("thumbs")
     client.flushall()
     local_counts.clear()
+    ownership.cache_clear()
+    authentication.forget_claims()
+    admission.own_logs.clear()
+    room.measure_again()
     return client
 
 

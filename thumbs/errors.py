@@ -128,3 +128,18 @@ class WrongShardCount(Unavailable):
             )
             % {"configured": configured, "stored": stored}
         )
+
+
+class ForeignRedis(Unavailable):
+    code = "foreign_redis"
+
+    def __init__(self, *, owner: str, own: str) -> None:
+        self.owner, self.own = owner, own
+        super().__init__(
+            _(
+                "This Redis belongs to the database %(owner)s, and this database is %(own)s. "
+                "Give it a Redis database of its own. If the other is out of use, run "
+                "`rebuild_thumbs --adopt`."
+            )
+            % {"owner": owner, "own": own}
+        )

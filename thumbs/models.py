@@ -54,6 +54,20 @@ class Thumb(ItemRow):
         return f"{self.item_type}:{self.item_id}:{self.user_id}"
 
 
+class Unlike(ItemRow):
+    """When a user last took a like back. An import leaves out any like that is older."""
+
+    pk = models.CompositePrimaryKey("user_id", "item_type", "item_id")
+    user_id = _name(None, 64)
+    unliked_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.item_type}:{self.item_id}:{self.user_id}"
+
+
 class ThumbCount(ItemRow):
     """The stored number of likes of an item."""
 
@@ -193,10 +207,15 @@ class Deletion(models.Model):
     item_id = _name(None, 64, default="")
     user_id = _name(None, 64, default="")
     created_at = models.DateTimeField(default=timezone.now)
+    # Nobody deleted the item: it vanished, as in a restore, and its id has come round again.
+    vanished = models.BooleanField(db_default=False, default=False)
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["item_type", "item_id"], name="deletion_item")]
+        indexes = [
+            models.Index(fields=["item_type", "item_id"], name="deletion_item"),
+            models.Index(fields=["user_id"], name="deletion_user"),
+        ]
 
     def __str__(self) -> str:
         return f"user {self.user_id}" if self.user_id else f"{self.item_type}:{self.item_id}"

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
+from time import monotonic
 from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import models, transaction
-from django.db.models.signals import post_delete, post_save
+from django.db.models.signals import post_delete, post_save, pre_save
 
 from thumbs.errors import Unavailable
 from thumbs.ops import erasure
@@ -14,6 +16,8 @@ from thumbs.redis import entries
 from thumbs.registry import ItemType, all_types, type_registered, types_of
 from thumbs.sync import deletions
 from thumbs.values.items import Item
+
+_NUMBERED_AT = "_thumbs_numbered_at"
 
 
 def connect() -> None:
@@ -27,6 +31,7 @@ def connect() -> None:
 def _watch(*, item_type: ItemType, **_: Any) -> None:
     if item_type.key:
         for model in _with_proxies(item_type.key.model):
+            pre_save.connect(_saving_item, model)
             post_save.connect(_item_saved, model)
             post_delete.connect(_item_deleted, model)
 
@@ -43,14 +48,24 @@ def _items(instance: models.Model) -> list[Item]:
     return [Item.of(each.name, each.canonical(instance.pk)) for each in types_of(type(instance))]
 
 
-def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
-    def welcome() -> None:
-        with suppress(Unavailable):  # A cached "absent" soon expires anyway.
-            entries.mark_created(items)
+def _saving_item(*, instance: models.Model, **_: Any) -> None:
+    if instance.pk is None:
+        vars(instance)[_NUMBERED_AT] = monotonic()
 
+
+def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
+    """A key that the database just gave out may have likes already, if it went back in time."""
+
+    def tell_redis() -> None:
+        with suppress(Unavailable):  # A cached "absent" soon expires anyway.
+            for item, age_ms in zip(items, entries.mark_created(items), strict=True):
+                if age_ms and age_ms > (monotonic() - numbered_at) * 1000 + 1:
+                    deletions.item_deleted(item, vanished=True)
+
+    numbered_at = vars(instance).pop(_NUMBERED_AT, -inf)
     if created:
         items = _items(instance)
-        transaction.on_commit(welcome)
+        transaction.on_commit(tell_redis, robust=True)
 
 
 def _item_deleted(*, instance: models.Model, **_: Any) -> None:

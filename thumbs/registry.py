@@ -26,6 +26,7 @@ class ItemType:
     likers: bool = False
     rankings: bool = False
     visible: Visible | None = None
+    filters: bool = False  # Whether the default manager may leave rows out, such as trashed ones.
 
     @property
     def external(self) -> bool:
@@ -35,12 +36,22 @@ class ItemType:
         """Give the one spelling of an id, or raise InvalidId."""
         return self.key.canonical(str(item_id)) if self.key else external_id(str(item_id))
 
+    @property
+    def hides(self) -> bool:
+        """Tell whether a query must decide who may see an item."""
+        return self.visible is not None or self.filters
+
     def hidden_from(self, user: Any, item_ids: Collection[str]) -> set[str]:
-        """Give those of the canonical ids that the type's hook keeps from this user."""
-        if self.visible is None or self.key is None:
+        """Give those of the canonical ids that the model's manager or the type's hook leaves out.
+
+        With None for a user, the hook is not asked.
+        """
+        hook = None if user is None else self.visible
+        if self.key is None or not (hook or self.filters):
             return set()
-        items = self.visible(user, self.key.model._default_manager.filter(pk__in=item_ids))
-        return set(item_ids) - {str(pk) for pk in items.values_list("pk", flat=True)}
+        items = self.key.model._default_manager.filter(pk__in=item_ids)
+        shown = hook(user, items) if hook else items
+        return set(item_ids) - {str(pk) for pk in shown.values_list("pk", flat=True)}
 
 
 _types: dict[str, ItemType] = {}
@@ -68,7 +79,8 @@ def register(
             f"{field} must be a thumbs.fields.ThumbCountField, which a stale save() leaves alone."
         )
     name = name or model.__name__.lower()
-    return _add(ItemType(name, primary_key(model), field, likers, rankings, visible))
+    filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
+    return _add(ItemType(name, primary_key(model), field, likers, rankings, visible, filters))
 
 
 def register_external(name: str, *, public: bool = False) -> ItemType:

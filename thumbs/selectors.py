@@ -9,9 +9,9 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from thumbs.access.gate import Gate
-from thumbs.cache.local import local_counts
-from thumbs.cache.reading import read
+from thumbs.access.callers import Caller
+from thumbs.cache.reading import MAX_ITEMS, Read, begin_read
+from thumbs.cache.trips import perform
 from thumbs.db import stored
 from thumbs.db.sql import as_id
 from thumbs.errors import ItemNotFound, UserNotFound
@@ -21,43 +21,35 @@ from thumbs.lists.hottest import hottest
 from thumbs.lists.keyset import DEFAULT_LIMIT, Page
 from thumbs.lists.likers import Likers
 from thumbs.models import ThumbCount
-from thumbs.registry import all_types, get_type, type_of, types_of
+from thumbs.registry import ItemType, all_types, get_type, type_of, types_of
+from thumbs.values.batches import batched
 from thumbs.values.items import Item
+from thumbs.values.people import Person
 from thumbs.values.states import HotItem, Liked, Liker, Ranked, State
 from thumbs.values.times import day_of
 
 Rows = TypeVar("Rows", bound=models.QuerySet[Any])
 
 
-def states(
-    user: Any, item_type: str, item_ids: Iterable[object], *, gate: Gate | None = None
-) -> list[State]:
+def states(user: Any, item_type: str, item_ids: Iterable[object]) -> list[State]:
     """Give the items' states in the order asked, leaving out those absent or hidden from the user.
 
     The user may be anonymous. The count of a hot item may then be up to a second old.
     """
-    kind, gate = get_type(item_type), gate or Gate()
-    ids = [kind.canonical(each) for each in item_ids]
-    if kind.visible:
-        gate.pass_alone()
-        hidden = kind.hidden_from(user, ids)
-        ids = [each for each in ids if each not in hidden]
-    items = [Item.of(item_type, each) for each in ids]
-    if user.pk is None:
-        readings = local_counts.read(dict.fromkeys(items), gate)
-    else:
-        readings = read(dict.fromkeys(items), str(user.pk), gate)
+    kind = get_type(item_type)
     return [
-        State(item_type, item_id, *reading)
-        for item_id, item in zip(ids, items, strict=True)
-        if (reading := readings.get(item))
+        found for ids in batched(item_ids, MAX_ITEMS) for found in _read(user, kind, ids).answer()
     ]
 
 
-def state(user: Any, item_type: str, item_id: object, *, gate: Gate | None = None) -> State:
-    for found in states(user, item_type, [item_id], gate=gate):
-        return found
-    raise ItemNotFound
+def state(user: Any, item_type: str, item_id: object) -> State:
+    return _read(user, get_type(item_type), [item_id]).only()
+
+
+def _read(user: Any, item_type: ItemType, item_ids: Iterable[object]) -> Read:
+    read = begin_read(user, Caller(Person.of(user)), item_type, item_ids)
+    perform([read])
+    return read
 
 
 def existing(item_type: str, item_ids: Iterable[str]) -> set[str]:
@@ -97,9 +89,11 @@ def history(
 
     Items that are hidden from the viewer, by default that user, are left out.
     """
-    if user.pk is None:
-        raise UserNotFound
     types = [get_type(item_type)] if item_type else all_types()
+    if user.pk is None:
+        if not user.is_authenticated:
+            raise UserNotFound
+        return Page([], None)  # A host's user who has never written.
     return History(str(user.pk), types, viewer=viewer or user).page(cursor, limit)
 
 

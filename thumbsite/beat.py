@@ -1,6 +1,7 @@
 """The beat scheduler. It outlives every outage and clock step, and watches over the worker."""
 
 import logging
+import sys
 from time import monotonic
 from typing import Any
 
@@ -33,8 +34,10 @@ class Scheduler(DatabaseScheduler):
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         try:
-            self._watch()
             now = status.pulse()
+            if now.foreign_redis:
+                sys.exit(now.foreign_redis)
+            self._watch()
             # What falls due meanwhile is sent as soon as it is back.
             if not now.mysql_up or now.mysql_read_only:
                 return self._wait(f"MySQL is {'read-only' if now.mysql_up else 'unavailable'}.")

@@ -10,7 +10,7 @@ from typing import Any
 
 from corsheaders.middleware import CorsMiddleware
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
 from django.template.response import SimpleTemplateResponse
@@ -18,7 +18,6 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from rest_framework import status
 
-from thumbs.api.deferred import DeferredRequest
 from thumbs.api.problems import problem, problem_for
 from thumbsite import api_urls
 
@@ -28,7 +27,7 @@ API = "/api/v1/"
 _STATUS_LINES = {each.value: f"{each.value} {each.phrase}" for each in HTTPStatus}
 # Bodies are UTF-8, and Django fails on a malformed parameter before any view can answer.
 _NEEDLESS_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
-_API_HEADERS = (("X-Content-Type-Options", "nosniff"), ("Cache-Control", "no-store"))
+_API_HEADERS = (("X-Content-Type-Options", "nosniff"),)
 
 
 class Handler(WSGIHandler):
@@ -54,7 +53,7 @@ class Handler(WSGIHandler):
         if has_session and "HTTP_AUTHORIZATION" not in environ:
             return self._with_middleware(environ, start_response)
 
-        request = DeferredRequest(environ)
+        request = WSGIRequest(environ)
         if "HTTP_ORIGIN" in environ or "HTTP_ACCEPT_LANGUAGE" in environ:
             response = self._for_browsers(request)
             translation.deactivate()

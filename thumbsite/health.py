@@ -23,7 +23,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def readyz(request: HttpRequest) -> HttpResponse:
     """Either store is enough to serve reads. Anyone may ask, so problems go by their codes."""
     now = pulse()
-    ready = now.redis_up or now.mysql_up
+    ready = now.redis_up or (now.mysql_up and not now.foreign_redis)
     body = {
         "status": "down" if not ready else "degraded" if now.problems else "ok",
         "redis": "up" if now.redis_up else "down",

@@ -192,7 +192,7 @@ METRICS_TOKEN = env.str("METRICS_TOKEN", default="")
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "users.authentication.BearerAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "users.authentication.SessionAuthentication",
     ],
     "EXCEPTION_HANDLER": "thumbs.api.problems.exception_handler",
     "DEFAULT_SCHEMA_CLASS": "thumbs.api.schema.ProblemSchema",

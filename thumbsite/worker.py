@@ -5,8 +5,13 @@ from functools import cache
 from time import sleep
 from typing import Any
 
+from celery.exceptions import WorkerShutdown
+from celery.platforms import EX_FAILURE
 from celery.worker import consumer
 from celery.worker.state import maybe_shutdown
+from django.db import connection
+
+from thumbs.ops import status
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +35,11 @@ class Consumer(consumer.Consumer):
             interval_step=0,
             callback=maybe_shutdown,
         )
+        refusal = status.pulse().foreign_redis  # Its messages would be another database's too.
+        connection.close()
+        if refusal:
+            logger.critical("%s", refusal)
+            raise WorkerShutdown(EX_FAILURE)
         return super().ensure_connected(conn)
 
     def on_connection_error_after_connected(self, exc: Exception) -> None:

@@ -7,5 +7,8 @@ class UsersConfig(AppConfig):
     verbose_name = _("Users")
 
     def ready(self) -> None:
-        from users import checks, expiry  # noqa: F401
+        from thumbs.values.people import register_directory
+        from users import checks, expiry, external  # noqa: F401
         from users.api import schema  # noqa: F401
+
+        register_directory(external)

@@ -1,92 +1,105 @@
-"""`Authorization: Bearer`, with an account's token, a service key or a host's JWT."""
+"""`Authorization: Bearer`, with an account's token, a service key or a host's JWT; or a session."""
 
 import re
+from functools import lru_cache
+from time import time
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
-from django.utils.functional import LazyObject, empty
+from django.core.signals import setting_changed
+from django.dispatch import receiver
 from django.utils.translation import gettext as _
-from rest_framework.authentication import BaseAuthentication
+from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
-from thumbs.access.tickets import Credential
-from users import external, jwts, service_keys, tokens
-from users.errors import ServiceKeyRequired, UserDeactivated
-from users.models import User
+from thumbs.access.callers import ClaimedUser, prove
+from thumbs.access.credentials import Claim
+from users import external, jwts, service_keys, sessions, tokens
+from users.errors import InvalidUserId, ServiceKeyRequired
+
+CLAIMS_KEPT = 50_000  # About 50 MB.
 
 _parse = re.compile(
-    rf"(?i:Bearer) +(?:(?P<token>{tokens.PATTERN})"
+    rf"(?i:Bearer) {{1,8}}(?:(?P<token>{tokens.PATTERN})"
     rf"|(?P<key>{service_keys.PATTERN})|(?P<jwt>{jwts.PATTERN}))"
 ).fullmatch
 
 
-class LazyUser(LazyObject):
-    """A user whose row is read only when more than the key is asked for."""
+class BearerAuthentication(authentication.BaseAuthentication):
+    """Authenticates completely, unless the view has `proves_claims` and so finishes that itself."""
 
-    is_authenticated = True
-    is_anonymous = False
-    pk: int
-
-    def __init__(self, pk: int) -> None:
-        self.__dict__.update(_wrapped=empty, pk=pk, id=pk)
-
-    def __bool__(self) -> bool:
-        return True
-
-    def _setup(self) -> None:
-        try:
-            self._wrapped = User.objects.get(pk=self.pk, is_active=True)
-        except User.DoesNotExist:
-            raise AuthenticationFailed(_("The user is deleted or deactivated.")) from None
-
-
-class BearerAuthentication(BaseAuthentication):
-    """Tells who the caller claims to be. For an account's token that takes no I/O.
-
-    The claim holds only once the ticket in `request.auth` is checked, which ApiView sees to. Do not
-    use this class with any other view.
-    """
-
-    def authenticate(self, request: Request) -> tuple[Any, Credential] | None:
-        meta = request._request.META
+    def authenticate(self, request: Request) -> tuple[Any, Claim] | None:
+        view = request.parser_context.get("view")
+        deferred = getattr(view, "proves_claims", False)
+        http_request = view.http_request if deferred else request  # type: ignore[union-attr]
+        meta = http_request.META
         header, acts_for = meta.get("HTTP_AUTHORIZATION"), meta.get("HTTP_THUMBS_USER")
         if header is None:
             if acts_for is not None:
                 raise NotAuthenticated(ServiceKeyRequired.message)
             return None
-        match = _parse(header)
-        if match is None:
-            raise AuthenticationFailed(
-                _("Authorization must be Bearer and then a token, a service key or a JWT.")
-            )
-        if secret := match["token"]:
-            ticket = tokens.TokenTicket(tokens.digest(secret))
-            if acts_for is not None:
-                ticket.check()
-                raise ServiceKeyRequired
-            return LazyUser(int(match["user"])), ticket
-        if secret := match["key"]:
-            return _service(service_keys.ServiceTicket(tokens.digest(secret)), acts_for)
-        external_id = jwts.subject(match["jwt"])
-        if acts_for is not None:
-            raise ServiceKeyRequired
-        return _external_user(external_id), jwts.HostJwt()
+        claim = _claim(header, acts_for)
+        if claim.expires <= time():
+            claim = _claim.__wrapped__(header, acts_for)  # Which says that the JWT has expired.
+        if not claim.names_user:
+            if not deferred:
+                prove(claim, writes=False)
+            return AnonymousUser(), claim
+        user = ClaimedUser(claim, writes=http_request.method not in SAFE_METHODS)
+        if not deferred:
+            user.as_person()
+        return user, claim
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
 
 
-def _service(ticket: service_keys.ServiceTicket, acts_for: str | None) -> tuple[Any, Credential]:
-    if acts_for is None:
-        return AnonymousUser(), ticket
-    if external.is_id(acts_for) and (pk := external.recall([acts_for]).get(acts_for)):
-        return LazyUser(int(pk)), ticket
-    ticket.check()  # Before a user is created.
-    return _external_user(acts_for), ticket
+class SessionAuthentication(authentication.SessionAuthentication):
+    """Makes the cookie a claim where no middleware has run, and the view will prove it."""
+
+    def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        view = request.parser_context.get("view")
+        if not getattr(view, "proves_claims", False) or hasattr(request, "session"):
+            return super().authenticate(request)
+        if not (key := request.COOKIES.get(settings.SESSION_COOKIE_NAME)):
+            return None
+        self.enforce_csrf(request)
+        claim = Claim(sessions.ticket(key), remembered=False)
+        return ClaimedUser(claim, writes=request.method not in SAFE_METHODS), claim
 
 
-def _external_user(external_id: str) -> LazyUser:
-    if pk := external.resolve([external_id]).get(external_id):
-        return LazyUser(int(pk))
-    raise UserDeactivated
+@lru_cache(maxsize=CLAIMS_KEPT)
+def _claim(header: str, acts_for: str | None) -> Claim:
+    """Read the headers once. Whether the claim still stands is asked at every request."""
+    refusal: type[Exception]
+    match = _parse(header)
+    if match is None:
+        raise AuthenticationFailed(
+            _("Authorization must be Bearer and then a token, a service key or a JWT.")
+        )
+    if secret := match["key"]:
+        key = service_keys.ticket(secret)
+        if acts_for is not None and external.is_id(acts_for):
+            return Claim(key, external.ticket(acts_for), from_host=True, is_service=True)
+        claim, refusal = (
+            Claim(key, names_user=False, from_host=True, is_service=True),
+            InvalidUserId,
+        )
+    elif secret := match["token"]:
+        claim, refusal = Claim(tokens.ticket(secret)), ServiceKeyRequired
+    else:
+        subject, expires = jwts.read(match["jwt"])
+        claim = Claim(external.ticket(subject), from_host=True, expires=expires)
+        refusal = ServiceKeyRequired
+    if acts_for is not None:
+        prove(claim, writes=False)
+        raise refusal
+    return claim
+
+
+@receiver(setting_changed)
+def forget_claims(**_: object) -> None:
+    _claim.cache_clear()

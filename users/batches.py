@@ -35,9 +35,9 @@ def apply(raw_operations: Sequence[Any]) -> list[Result]:
     for place, (user, item_type, item_id, liked) in operations.items():
         if place in errors:
             continue
-        if pk := users.get(user):
+        if person := users.get(user):
             places.append(place)
-            writes.append((pk, item_type, item_id, liked))
+            writes.append((person, item_type, item_id, liked))
         else:
             errors[place] = (UserDeactivated if user in users else UserNotFound).code
 

@@ -1,4 +1,4 @@
-"""The host system's users, each of whom gets a row here on first sight.
+"""The host system's users, each of whom gets a row here with their first write.
 
 Redis remembers which row an id stands for as a ticket, so that erasing or deactivating the user
 takes effect at once on every process.
@@ -11,19 +11,37 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 
 from thumbs.access import tickets
-from thumbs.db import sql
-from users.errors import InvalidUserId
+from thumbs.access.credentials import Ticket
+from thumbs.errors import UserNotFound
+from thumbs.values.people import NOBODY, Person
+from users import queries
+from users.errors import InvalidUserId, UserDeactivated
 from users.models import EXTERNAL, User
 
 # A URL's path cannot hold `.` or `..`.
 is_id = re.compile(r"(?!\.\.?\Z)[A-Za-z0-9._~@+|:-]{1,64}").fullmatch
 
-_LOOKUP = f"""
-    SELECT j.host_id, u.id, u.is_active
-    FROM {sql.rows(host_id=sql.ID)} STRAIGHT_JOIN {sql.table(User)} u ON u.external_id = j.host_id
-"""
+Found = dict[str, Person | None]  # By the host's id, with None for one who is deactivated.
 
-Found = dict[str, str | None]  # The host's id -> `str(user.pk)`, or None if deactivated.
+
+def ticket(external_id: str) -> Ticket:
+    return Ticket(EXTERNAL + external_id, verify)
+
+
+def verify(names: Collection[str], writes: bool) -> dict[str, tickets.Standing | Exception]:
+    """A user who is new gets a row with their first write, and reads as nobody until then."""
+    ids = {name.removeprefix(EXTERNAL) for name in names}
+    found = queries.external_users(ids)
+    if writes and (new := ids - found.keys()):
+        _insert(new)
+        found |= queries.external_users(new)
+    absent = None if writes else NOBODY
+    return {
+        EXTERNAL + each: tickets.Standing(str(person))
+        if (person := found.get(each, absent))
+        else (UserDeactivated() if each in found else UserNotFound())
+        for each in ids
+    }
 
 
 def resolve(ids: Iterable[str]) -> dict[str, str]:
@@ -32,9 +50,9 @@ def resolve(ids: Iterable[str]) -> dict[str, str]:
     Deactivated users are left out. A malformed id raises InvalidUserId.
     """
     wanted = {checked(each) for each in ids}
-    found = find(wanted)
+    found = _load(wanted)  # Not from Redis, as these keys go with no fingerprint.
     found |= create(wanted - found.keys())
-    return {each: pk for each, pk in found.items() if pk}
+    return {each: person.id for each, person in found.items() if person}
 
 
 def checked(external_id: str) -> str:
@@ -43,25 +61,19 @@ def checked(external_id: str) -> str:
     return external_id
 
 
-def recall(ids: Iterable[str]) -> Found:
-    """Give the users whom Redis remembers."""
-    remembered = tickets.recall([EXTERNAL + each for each in ids])
-    return {name.removeprefix(EXTERNAL): pk for name, pk in remembered.items()}
-
-
 def find(ids: set[str]) -> Found:
     """Give the users who exist, of some well-formed ids."""
-    found = recall(ids)
+    found: Found = {
+        name.removeprefix(EXTERNAL): person
+        for name, value in tickets.recall([EXTERNAL + each for each in ids]).items()
+        if (person := Person.parse(value)) and person.id
+    }
     return found | _load(ids - found.keys())
 
 
 def create(ids: Collection[str]) -> Found:
-    """Give users to well-formed ids, with one insert. Another process may be doing the same."""
-    users = [
-        User(external_id=each, username=_username(each), password=UNUSABLE_PASSWORD_PREFIX)
-        for each in sorted(ids)
-    ]
-    User.objects.bulk_create(users, batch_size=5000, ignore_conflicts=True)
+    """Give users to well-formed ids. Another process may be doing the same."""
+    _insert(ids)
     return _load(ids)
 
 
@@ -70,11 +82,19 @@ def erase(external_id: str) -> None:
     User.objects.filter(external_id=checked(external_id)).delete()
 
 
+def _insert(ids: Collection[str]) -> None:
+    users = [
+        User(external_id=each, username=_username(each), password=UNUSABLE_PASSWORD_PREFIX)
+        for each in sorted(ids)
+    ]
+    User.objects.bulk_create(users, batch_size=5000, ignore_conflicts=True)
+
+
 def _load(ids: Collection[str]) -> Found:
-    rows = sql.run(_LOOKUP, [(each,) for each in ids])
-    if active := {EXTERNAL + each: str(pk) for each, pk, is_active in rows if is_active}:
+    found = queries.external_users(ids)
+    if active := {EXTERNAL + each: tickets.Standing(str(p)) for each, p in found.items() if p}:
         transaction.on_commit(lambda: tickets.remember(active))
-    return {each: str(pk) if is_active else None for each, pk, is_active in rows}
+    return found
 
 
 def _username(external_id: str) -> str:

@@ -1,6 +1,6 @@
 """Service keys, with which a host system's server calls."""
 
-from math import inf
+from collections.abc import Collection
 from secrets import token_urlsafe
 
 from django.db import transaction
@@ -9,20 +9,26 @@ from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 
 from thumbs.access import tickets
+from thumbs.access.credentials import Ticket
+from users import queries
 from users.models import ServiceKey
 from users.tokens import digest
 
 PATTERN = r"tsk_[A-Za-z0-9_-]{43}"
 
 
-class ServiceTicket(tickets.Ticket):
-    from_host = True
-    is_service = True
+def ticket(secret: str) -> Ticket:
+    return Ticket(digest(secret), verify)
 
-    def verify(self) -> float:
-        if not ServiceKey.objects.filter(digest=self.name, revoked_at=None).exists():
-            raise AuthenticationFailed(_("The service key is unknown or revoked."))
-        return inf
+
+def verify(digests: Collection[str], writes: bool) -> dict[str, tickets.Standing | Exception]:
+    working = queries.working_service_keys(digests)
+    return {
+        each: tickets.Standing(tickets.SERVICE)
+        if each in working
+        else AuthenticationFailed(_("The service key is unknown or revoked."))
+        for each in digests
+    }
 
 
 def create(name: str) -> tuple[str, ServiceKey]:

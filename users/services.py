@@ -40,8 +40,8 @@ def sign_in(request: HttpRequest, *, username: str, password: str) -> tuple[str,
     return secret, token
 
 
-def sign_out(ticket: tokens.TokenTicket) -> None:
-    revoke_tokens([ticket.name])
+def sign_out(digest: str) -> None:
+    revoke_tokens([digest])
 
 
 def update_profile(user: User, **profile: str) -> None:

@@ -1,42 +1,37 @@
-"""The tokens of local accounts.
+"""The tokens of local accounts: `<user id>.<random>`, of which only a digest is kept."""
 
-A token is `<user id>.<random>`. Its digest covers the id, so the id can be believed as soon as the
-digest is known to stand, and finding the user needs no lookup.
-"""
-
-from collections.abc import Iterable
-from datetime import UTC, timedelta
+from collections.abc import Collection, Iterable
+from datetime import timedelta
 from hashlib import sha256
 from secrets import token_urlsafe
+from time import time
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 
-from thumbs.access.tickets import Ticket
+from thumbs.access.credentials import Ticket
+from thumbs.access.tickets import Standing
+from users import queries
 from users.models import Token, User
 
-PATTERN = r"(?P<user>[1-9][0-9]{0,17})\.[A-Za-z0-9_-]{43}"
-
-# Raw, because compiling the query would cost more than running it.
-_EXPIRY = f"""
-    SELECT t.expires_at
-    FROM {Token._meta.db_table} t JOIN {User._meta.db_table} u ON u.id = t.user_id
-    WHERE t.digest = %s AND u.is_active
-"""
+PATTERN = r"[1-9][0-9]{0,17}\.[A-Za-z0-9_-]{43}"
 
 
-class TokenTicket(Ticket):
-    def verify(self) -> float:
-        with connection.cursor() as cursor:
-            cursor.execute(_EXPIRY, [self.name])
-            row = cursor.fetchone()
-        seconds = (row[0].replace(tzinfo=UTC) - timezone.now()).total_seconds() if row else 0.0
-        if seconds <= 0:
-            raise AuthenticationFailed(_("The token is unknown, expired or revoked."))
-        return seconds
+def ticket(secret: str) -> Ticket:
+    return Ticket(digest(secret), verify)
+
+
+def verify(digests: Collection[str], writes: bool) -> dict[str, Standing | Exception]:
+    now, rows = time(), queries.tokens(digests)
+
+    def verdict(row: queries.TokenRow | None) -> Standing | Exception:
+        if row and (seconds := row.expires_ms / 1000 - now) > 0:
+            return Standing(str(row.person), seconds)
+        return AuthenticationFailed(_("The token is unknown, expired or revoked."))
+
+    return {each: verdict(rows.get(each)) for each in digests}
 
 
 def digest(secret: str) -> str:

@@ -26,7 +26,6 @@ _PATH_ID = OpenApiParameter("id", location=OpenApiParameter.PATH)
 class PostView(ApiView, generics.GenericAPIView[Any]):
     permission_classes = [IsAccountOrReadOnly]
     pagination_class = KeysetPagination
-    carries_gate = frozenset({"GET"})
 
     @property
     def path_id(self) -> int:

@@ -14,8 +14,7 @@ from blogs import selectors, services
 from blogs.models import Blog, Comment
 from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
-from thumbs.access import limits
-from thumbs.access.gate import Gate
+from thumbs.access import admission, limits
 from thumbs.errors import RateLimited
 
 
@@ -87,4 +86,4 @@ def _form_page(
 
 def _count_write(request: HttpRequest) -> None:
     address = limits.client_address(request.META)
-    Gate(limits=limits.on_writes(user=str(request.user.pk), address=address)).pass_if_able()
+    admission.admit(limits.on_writes(str(request.user.pk), address))

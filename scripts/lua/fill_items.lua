@@ -1,21 +1,33 @@
 #!lua
 -- Cache the stored counts of some items, where they are still missing.
 --
--- KEYS  meta; each item's count
--- ARGV  the mark seen before MySQL was read; per item: its count or '-' (absent), TTL in seconds,
---       what its key held before MySQL was read
+-- KEYS  meta; the tally of unknown ids; each item's count
+-- ARGV  the mark seen before MySQL was read; the TTL of an unknown id's key, in seconds; the most
+--       of those that may be added in that time ('' for any number); per item: its count or '-'
+--       (absent), its TTL ('' if the id is unknown), what its key held before MySQL was read
 -- Reply 1, or 0 if the read may be stale
 local mark, closed = unpack(redis.call('HMGET', KEYS[1], 'mark', 'closed'))
 if mark ~= ARGV[1] or closed then
   return 0
 end
 
-for i = 2, #KEYS do
-  local count, ttl, seen = unpack(ARGV, 3 * i - 4, 3 * i - 2)
+local short_ttl, most = ARGV[2], tonumber(ARGV[3])
+local room, added = most and most - (redis.call('GET', KEYS[2]) or 0) or #KEYS, 0
+for i = 3, #KEYS do
+  local count, ttl, seen = unpack(ARGV, 3 * i - 5, 3 * i - 3)
   local cached = redis.call('GET', KEYS[i])
+  if not cached and ttl == '' then
+    if added < room then
+      added = added + 1
+      redis.call('SET', KEYS[i], count, 'EX', short_ttl)
+    end
   -- '?' marks an item just created. If it appeared meanwhile, "absent" was read too early.
-  if not cached or (cached == '?' and (count ~= '-' or seen == '?')) then
-    redis.call('SET', KEYS[i], count, 'EX', ttl)
+  elseif not cached or (cached == '?' and (count ~= '-' or seen == '?')) then
+    redis.call('SET', KEYS[i], count, 'EX', ttl == '' and short_ttl or ttl)
   end
+end
+if most and added > 0 then
+  redis.call('INCRBY', KEYS[2], added)
+  redis.call('EXPIRE', KEYS[2], short_ttl, 'NX')
 end
 return 1

@@ -3,7 +3,8 @@
 --
 -- KEYS  meta, the user's likes
 -- ARGV  the mark seen before MySQL was read; TTL in seconds; marker (1 complete, -1 partial,
---       0 no such user); then score, item for each known item
+--       0 no such user, '' to add only to a set that is there); fingerprint ('' for none); then
+--       score, item for each known item
 -- Reply 1, or 0 if the read may be stale
 local mark, closed = unpack(redis.call('HMGET', KEYS[1], 'mark', 'closed'))
 if mark ~= ARGV[1] or closed then
@@ -11,10 +12,13 @@ if mark ~= ARGV[1] or closed then
 end
 
 local marker = tonumber(redis.call('ZSCORE', KEYS[2], '*'))
-if not marker then
-  redis.call('ZADD', KEYS[2], ARGV[3], '*', unpack(ARGV, 4))
+if not marker and ARGV[3] ~= '' then
+  redis.call('ZADD', KEYS[2], ARGV[3], '*', unpack(ARGV, 5))
+  if ARGV[4] ~= '' then
+    redis.call('ZADD', KEYS[2], ARGV[4], '@')
+  end
   redis.call('EXPIRE', KEYS[2], ARGV[2])
-elseif marker < 0 and ARGV[4] then
-  redis.call('ZADD', KEYS[2], 'NX', unpack(ARGV, 4))
+elseif marker and marker < 0 and ARGV[5] then
+  redis.call('ZADD', KEYS[2], 'NX', unpack(ARGV, 5))
 end
 return 1

@@ -9,7 +9,8 @@
 -- Reply 1, or 0 if the shard is no longer in that state
 local meta = KEYS[1]
 local closed, scanned = unpack(redis.call('HMGET', meta, 'closed', 'scanned'))
-local run = redis.call('INFO', 'server'):match('run_id:(%x+)') or ''
+local info = redis.pcall('INFO', 'server')
+local run = type(info) == 'string' and info:match('run_id:(%x+)') or ''
 if closed ~= ARGV[1] or redis.call('EXISTS', KEYS[2], KEYS[3]) > 0 then
   return 0
 elseif ARGV[2] ~= '' and run .. ARGV[2] ~= scanned then
@@ -22,6 +23,7 @@ end
 if ARGV[3] == '' then
   redis.call('HDEL', meta, 'closed', 'closed_at', 'floor', 'scanned')
 else
+  redis.set_repl(redis.REPL_NONE) -- Where scripts may not call INFO, a restart still loses it.
   redis.call('HSET', meta, 'scanned', run .. ARGV[3])
 end
 return 1

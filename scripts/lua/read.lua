@@ -1,32 +1,39 @@
 #!lua flags=no-writes
--- Read the cached counts of some items of one shard, and one user's state for each.
+-- Take some reads. Each shows its tickets, and gets the cached counts of some items of one shard
+-- and one user's state for each.
 --
--- KEYS  the ticket, if ARGV[1] is 1; meta; each item's count; the user's likes, if there is a user
--- ARGV  tickets (0 or 1); then, if there is a user, each item
--- Reply {'ok', mark, counts}            with no user
---       {'ok', mark, counts, scores}    the user's score for each item, then the set's marker
---       {'ticket'}                      the ticket must be checked in MySQL
---       {'new'}, {'closed'}             the shard has no mark, or is closed
-local k = tonumber(ARGV[1])
-if k == 1 and redis.call('GET', KEYS[1]) ~= '1' then
-  return {'ticket'}
-end
-
-local mark, closed = unpack(redis.call('HMGET', KEYS[k + 1], 'mark', 'closed'))
-if not mark then
+-- KEYS  meta; per read: its tickets, each item's count, and the user's likes if there is a user
+-- ARGV  the database; per read: tickets, items, user ('' for none), fingerprint, and if there is
+--       a user, each item and then '*' and '@'
+-- Reply {'ok', mark, counts, scores, ...}  per read. The scores end with the set's marker and
+--                                          fingerprint. Both are nil if a ticket does not stand
+--       {'new'}, {'closed'}                the shard has no mark, or is closed
+local call = redis.call
+local owner, mark, closed = unpack(call('HMGET', KEYS[1], 'owner', 'mark', 'closed'))
+if owner and owner ~= ARGV[1] then
+  return redis.error_reply('OWNER ' .. owner)
+elseif not mark then
   return {'new'}
 elseif closed then
   return {'closed'}
 end
 
-if #ARGV == 1 then
-  return {'ok', mark, redis.call('MGET', unpack(KEYS, k + 2))}
+local reply, k, a = {'ok', mark}, 1, 1
+while a < #ARGV do
+  local tickets, items, user = tonumber(ARGV[a + 1]), tonumber(ARGV[a + 2]), ARGV[a + 3]
+  local stands = true
+  for n = 1, tickets do
+    local ticket = call('GET', KEYS[k + n])
+    stands = stands and (ticket == 'service' or ticket == user .. ':' .. ARGV[a + 4])
+  end
+  k, a = k + tickets, a + 4
+  reply[#reply + 1] = stands and (items > 0 and call('MGET', unpack(KEYS, k + 1, k + items)) or {})
+  k = k + items
+  if user == '' then
+    reply[#reply + 1] = false
+  else
+    reply[#reply + 1] = stands and call('ZMSCORE', KEYS[k + 1], unpack(ARGV, a + 1, a + items + 2))
+    k, a = k + 1, a + items + 2
+  end
 end
-local members = {unpack(ARGV, 2)}
-members[#members + 1] = '*'
-return {
-  'ok',
-  mark,
-  redis.call('MGET', unpack(KEYS, k + 2, #KEYS - 1)),
-  redis.call('ZMSCORE', KEYS[#KEYS], unpack(members)),
-}
+return reply

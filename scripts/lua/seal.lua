@@ -2,16 +2,19 @@
 -- Compare the shard with MySQL's cursor and, if they agree and nothing is sealed, seal the open slice.
 --
 -- KEYS  meta, open slice, net changes, sealed slice
--- ARGV  the cursor's slice id; 1 if it is done; a random suffix for a new id; the horizon: an open
---       shard's slice is sealed only if it began by this stamp ('' for now)
+-- ARGV  the database; the cursor's slice id; 1 if it is done; a random suffix for a new id; the
+--       horizon: an open shard's slice is sealed only if it began by this stamp ('' for now)
 -- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size, skew}, where the
 --       phase is 'mismatch', 'apply', 'release', 'reopen' (closed and drained) or 'idle'
 local meta, open, net, sealed = unpack(KEYS)
-local cursor, done = ARGV[1], ARGV[2] == '1'
-local mark, closed, floor, slice, sealed_at, stamp, open_since, skew = unpack(redis.call(
-  'HMGET', meta, 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp', 'open_since', 'skew'))
+local cursor, done = ARGV[2], ARGV[3] == '1'
+local owner, mark, closed, floor, slice, sealed_at, stamp, open_since, skew = unpack(redis.call('HMGET',
+  meta, 'owner', 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp', 'open_since', 'skew'))
+if owner and owner ~= ARGV[1] then
+  return redis.error_reply('OWNER ' .. owner)
+end
 stamp, skew = tonumber(stamp) or 0, tonumber(skew) or 0
-local horizon = tonumber(ARGV[4]) or stamp
+local horizon = tonumber(ARGV[5]) or stamp
 
 local function reply(phase)
   return {
@@ -35,7 +38,7 @@ end
 
 local time = redis.call('TIME')
 sealed_at = math.max(time[1] * 1000000 + time[2] + skew, stamp + 1)
-slice = string.format('%d-%s', sealed_at, ARGV[3])
+slice = string.format('%d-%s', sealed_at, ARGV[4])
 redis.call('RENAME', open, sealed)
 redis.call('UNLINK', net)
 redis.call('HSET', meta, 'sealed_pinned', redis.call('HGET', meta, 'open_pinned') or 0)

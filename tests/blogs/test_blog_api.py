@@ -9,7 +9,6 @@ from blogs.models import MAX_BLOG_LENGTH, Blog, Comment
 from tests.likes import stored_likers, sync
 from tests.lists import rows_read
 from thumbs import services
-from thumbs.conf import conf
 from thumbs.lists import keyset
 from thumbs.redis.client.connection import transport
 from users import service_keys
@@ -46,7 +45,7 @@ def test_lists_show_unsynced_likes_and_the_viewers_state(api, alice, bob, blog):
             assert (shown["thumb_count"], shown["liked"]) == (1, viewer is alice)
 
 
-@pytest.mark.parametrize(("path", "queries"), [("/blogs", 1), ("/blogs/1/comments", 2)])
+@pytest.mark.parametrize(("path", "queries"), [("/blogs", 2), ("/blogs/1/comments", 3)])
 def test_a_warm_page_costs_fixed_queries_and_one_round_trip(
     api, alice, make_blog, path, queries, django_assert_num_queries, monkeypatch
 ):
@@ -61,7 +60,7 @@ def test_a_warm_page_costs_fixed_queries_and_one_round_trip(
     )
     with django_assert_num_queries(queries):
         assert len(client.get(path).json()["results"]) == 20
-    assert len(trips) == (1 if conf().shards == 1 else 2)  # Over shards, the token goes first.
+    assert len(trips) == 1
 
 
 @pytest.mark.parametrize("path", ["/api/v1/blogs", "/", "/admin/blogs/blog/"])

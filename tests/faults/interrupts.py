@@ -12,7 +12,8 @@ from django.db import connection
 from thumbs.cache import loading
 from thumbs.db import stored
 from thumbs.redis import slices
-from thumbs.redis.client.connection import Script, send, transport
+from thumbs.redis.client.connection import send, transport
+from thumbs.redis.client.script import Script
 from thumbs.sync import loop, runs
 
 SCRIPTS = {

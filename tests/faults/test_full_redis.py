@@ -3,9 +3,12 @@
 from itertools import count
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
+from tests.faults.interrupts import before, elsewhere
 from tests.likes import sync
+from tests.transfer import csv_of, run_import
 from thumbs import registry, selectors, services
 from thumbs.errors import BacklogFull, Unavailable
 from thumbs.models import Thumb
@@ -98,3 +101,38 @@ def test_reads_and_the_sync_go_on_when_the_cache_has_filled_redis(client, alice)
         assert len(states) == 250
     sync()
     assert Thumb.objects.get().item_id == "new"
+
+
+@pytest.mark.parametrize("bound", ["records", "memory"])
+def test_batches_stop_first_and_leave_room_for_single_likes(client, alice, bob, settings, bound):
+    if bound == "records":
+        settings.THUMBS_MAX_BACKLOG = 1000
+    else:
+        limit_memory(client, "volatile-lru", spare=3_000_000)
+    like_until_refused(
+        [(str(alice.pk), "clip", f"{n}-{i}", True) for i in range(100)] for n in count()
+    )
+    assert services.like(bob, "clip", "single").changed
+
+
+def test_an_import_leaves_room_for_single_likes(client, alice, bob, tmp_path):
+    limit_memory(client, "volatile-lru", spare=3_000_000)
+    rows = csv_of(*[(alice.pk, "clip", n) for n in range(3000)])
+    with before("read_slice", lambda: elsewhere(lambda: services.like(bob, "clip", "single"))):
+        assert not run_import(tmp_path, rows).failed
+    sync()
+    assert Thumb.objects.count() == 3001
+
+
+def test_logins_are_limited_while_redis_is_full(client, api, settings):
+    settings.LOGIN_RATE = "3/hour"
+    client.config_set("maxmemory", 1)
+    guess = {"username": "nobody", "password": "a guess"}
+    assert [api().post("/tokens", json=guess).status_code for _ in range(4)] == [401] * 3 + [429]
+
+
+def test_a_redis_that_forbids_info_takes_likes_and_heals(client, scene):
+    client.execute_command("ACL", "SETUSER", "default", "-info")
+    scene.fill_a_slice()
+    call_command("rebuild_thumbs", verbosity=0)
+    scene.assert_settles()

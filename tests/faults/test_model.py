@@ -24,9 +24,9 @@ from blogs.models import Blog
 from tests.faults.interrupts import Killed, before, die, intercepted, name_of, shrink, snapshot
 from tests.likes import sync
 from thumbs import models, registry, services
-from thumbs.access.gate import Gate
-from thumbs.cache import writing
-from thumbs.cache.reading import read
+from thumbs.access.callers import Caller
+from thumbs.cache import trips
+from thumbs.cache.reading import Read
 from thumbs.errors import NotFound, Rebuilding
 from thumbs.redis import slices
 from thumbs.redis.client.connection import send_many
@@ -35,6 +35,7 @@ from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
 from thumbs.values.items import Item
+from thumbs.values.people import Person
 from thumbs.values.records import FIRST_STAMP, Record
 from users.models import User
 
@@ -57,7 +58,13 @@ class Likes(RuleBasedStateMachine):
         super().__init__()
         self.redis = redis
         redis.flushall()
-        for model in (models.Thumb, models.ThumbCount, models.DailyCount, models.SyncCursor):
+        for model in (
+            models.Thumb,
+            models.ThumbCount,
+            models.DailyCount,
+            models.SyncCursor,
+            models.Unlike,
+        ):
             model.objects.all().delete()
         for model in (Blog, User, models.Deletion):
             model.objects.all()._raw_delete("default")  # Without the signals.
@@ -135,7 +142,7 @@ class Likes(RuleBasedStateMachine):
     @rule(user=users, chosen=st.sets(items, min_size=1))
     def read(self, user, chosen):
         user, wanted = self.users[user], [self.items[n] for n in sorted(chosen)]
-        readings = read(wanted, user, Gate())
+        readings = read(wanted, user)
         assert self.blurred or set(readings) == set(wanted)
         for item, (liked, number, live) in readings.items():
             assert number >= 0
@@ -151,7 +158,7 @@ class Likes(RuleBasedStateMachine):
         shard = shard_of(self.items[item])
         self.evict_if_clean(shard.likes + self.users[user], shard.count + self.items[item])
         with suppress(Killed), intercepted(self.stall(lambda command: name_of(command) == kind)):
-            read([self.items[item]], self.users[user], Gate())
+            read([self.items[item]], self.users[user])
 
     def stall(self, chosen):
         """Stop a process for good, but let the call that it was making arrive at any later time."""
@@ -348,6 +355,13 @@ class Likes(RuleBasedStateMachine):
         self.only_clean_keys_expire()
 
 
+def read(wanted, user):
+    operation = Read(Caller(Person(user)), "", [])
+    operation.asked, operation.unknown = [(item, item) for item in wanted], wanted
+    trips.perform([operation])
+    return {each.id: (each.liked, each.count, each.live) for each in operation.answer()}
+
+
 def send_batch(batch):
     return services.set_many([(user, *item.split(":"), liked) for item, user, liked in batch])
 
@@ -361,7 +375,7 @@ def keys_of(shard, pair):
 def test_any_schedule_keeps_the_promises(redis, settings, monkeypatch, request, shard_count):
     settings.THUMBS_SHARDS = shard_count
     shrink(monkeypatch)
-    monkeypatch.setattr(writing, "_BRIEF_CLOSURE_MS", -1000)
+    monkeypatch.setattr(trips, "_BRIEF_CLOSURE_MS", -1000)
     registry.register_external("clip")
     request.addfinalizer(lambda: registry.unregister("clip"))
 

@@ -239,7 +239,7 @@ def test_a_fill_that_read_mysql_before_a_rebuild_is_refused(scene, fill):
 
 
 def test_a_closed_shard_refuses_writes_and_reads_from_mysql(scene, monkeypatch):
-    monkeypatch.setattr("thumbs.cache.writing._BRIEF_CLOSURE_MS", -1000)
+    monkeypatch.setattr("thumbs.cache.trips._BRIEF_CLOSURE_MS", -1000)
     scene.fill_a_slice()
     close(scene)
     with pytest.raises(Rebuilding):

@@ -16,7 +16,7 @@ from thumbs import selectors, services
 from thumbs.errors import RedisUnavailable
 from thumbs.models import Rebuild, SyncCursor
 from thumbs.redis import keys, slices
-from thumbs.redis.client.connection import send
+from thumbs.redis.client.connection import ownership, send, transport
 from thumbs.sync import runs
 from thumbs.sync.loop import Loop
 from thumbs.values.records import Record
@@ -153,7 +153,14 @@ def test_a_rollback_between_a_scan_and_its_page_skips_no_key(redis, scene, monke
     assert redis.keys(f"{scene.shard.cached}*") == []
 
 
-def test_a_restart_between_two_pages_of_forgetting_skips_no_key(own_redis, scene, monkeypatch):
+@pytest.mark.parametrize("info", ["+info", "-info"])
+def test_a_restart_between_two_pages_of_forgetting_skips_no_key(
+    own_redis, scene, monkeypatch, info
+):
+    own_redis.options["user"] = f"default on nopass ~* &* +@all {info}"
+    own_redis.start()
+    transport.cache_clear()
+    ownership.cache_clear()
     monkeypatch.setattr(slices, "SCAN_SIZE", 100)
     sync()
     selectors.states(scene.users[0], "blog", range(1000))

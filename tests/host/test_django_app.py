@@ -61,7 +61,7 @@ def test_the_projects_own_celery_stores_a_like(host, browser, ids):
         host.process("worker", *celery, "worker", "--pool", "solo", "--without-mingle"),
         host.process("beat", *celery, "beat"),
     ):
-        wait_for(lambda: results(browser(), "/api/rankings/recipe?period=all"))
+        wait_for(lambda: results(browser("ben"), "/api/rankings/recipe?period=all"))
     assert stored(host) == [1, {"Pie": 1, "Soup": 0}]
 
 
@@ -164,7 +164,7 @@ def test_deletion_and_compensation(host, browser, ids):
     """)
     host.manage("compensate_thumbs")
     assert stored(host) == [1, {"Pie": 1}]
-    assert browser().get(f"/api/thumbs/recipe/{ids.pie}").json()["count"] == 1
+    assert browser("ann").get(f"/api/thumbs/recipe/{ids.pie}").json()["count"] == 1
 
 
 def test_the_admin_pages(host, browser, ids):
@@ -213,3 +213,31 @@ def test_export_and_import(host, browser, ids):
     """)
         == exported
     )
+
+
+def test_the_projects_default_permissions_and_caching_apply(browser, ids):
+    like(browser, "ben", ids.pie)
+    item = f"/api/thumbs/recipe/{ids.pie}"
+    paths = [item, f"{item}/users", f"/api/thumbs/recipe?ids={ids.pie}", "/api/rankings/recipe"]
+    assert [browser().get(path).status_code for path in paths] == [401] * 4
+    for path in (*paths, "/api/users/me/thumbs", "/recipes"):
+        assert browser("ben").get(path).raise_for_status().headers["Cache-Control"] == "no-store"
+
+
+def test_the_projects_default_throttles_apply(host, ids):
+    statuses = host.shell(f"""
+        from django.conf import settings
+        from django.test import Client, override_settings
+        throttled = dict(
+            settings.REST_FRAMEWORK,
+            DEFAULT_THROTTLE_CLASSES=["rest_framework.throttling.UserRateThrottle"],
+            DEFAULT_THROTTLE_RATES=dict(user="2/hour"),
+            DEFAULT_PERMISSION_CLASSES=[
+                "rest_framework.permissions.DjangoModelPermissionsOrAnonReadOnly"
+            ],
+        )
+        with override_settings(REST_FRAMEWORK=throttled):
+            client = Client(HTTP_HOST="localhost")
+            result = [client.get("/api/thumbs/tip/{ids.tip}").status_code for _ in range(3)]
+    """)
+    assert statuses == [200, 200, 429]

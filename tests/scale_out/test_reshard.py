@@ -117,7 +117,7 @@ def test_old_processes_that_were_left_running_lose_nothing(settings, monkeypatch
                 assert services.like(bob, "blog", blog.pk).changed
         return switch(old_settings)
 
-    monkeypatch.setattr("thumbs.cache.writing._BRIEF_CLOSURE_MS", 0)
+    monkeypatch.setattr("thumbs.cache.trips._BRIEF_CLOSURE_MS", 0)
     monkeypatch.setattr(resharding, "_switch", interfere)
     settings.THUMBS_SHARDS = 2
     reshard()

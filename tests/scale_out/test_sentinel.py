@@ -8,7 +8,8 @@ from tests.scale_out.stores import LostChanges, Traffic, persist, syncs_by
 from tests.waiting import wait_for
 from thumbs import services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
-from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.client.connection import send, send_many
+from thumbs.redis.client.script import Script
 from thumbs.redis.keys import shards
 from thumbsite.dev.app import BEAT, WORKER
 from thumbsite.dev.process import Process

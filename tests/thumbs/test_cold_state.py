@@ -8,6 +8,7 @@ from django.db import connection
 
 from blogs.models import Blog
 from tests.likes import assert_settled, live_count, sync
+from tests.lists import external
 from thumbs import selectors
 from thumbs.db import stored
 from thumbs.errors import ItemNotFound
@@ -60,7 +61,7 @@ def test_a_heavy_user_is_cached_pair_by_pair(
     sync()
     redis.flushall()
     selectors.states(alice, "blog", [liked[0].pk])
-    assert sum(redis.zcard(f"{shard.likes}{alice.pk}") for shard in shards()) == 2
+    assert sum(redis.zcard(f"{shard.likes}{alice.pk}") for shard in shards()) == 3
 
     states = selectors.states(alice, "blog", [liked[1].pk, other.pk])
     assert [state.liked for state in states] == [True, False]
@@ -81,7 +82,7 @@ def test_a_set_that_grew_too_large_is_dropped_once_it_is_clean(redis, alice, mak
     ids = list(Blog.objects.values_list("pk", flat=True))
     set_many([(str(alice.pk), "blog", each, True) for each in ids])
     key = f"{shards()[0].likes}{alice.pk}"
-    assert redis.zcard(key) == len(ids) + 1
+    assert redis.zcard(key) == len(ids) + 2  # With its marker and fingerprint.
     sync()
     assert not redis.exists(key)
     assert all(state.liked for state in selectors.states(alice, "blog", ids))
@@ -131,3 +132,16 @@ def test_an_item_created_and_removed_behind_the_orms_back_is_absent(alice, blog)
         cursor.execute("DELETE FROM blogs_blog")
     with pytest.raises(ItemNotFound):
         like(alice, "blog", blog.pk)
+
+
+@pytest.mark.parametrize("item_type", ["blog", "clip"])
+def test_made_up_ids_take_little_memory_and_not_for_long(redis, api, monkeypatch, item_type):
+    monkeypatch.setattr("thumbs.redis.entries.UNKNOWN_IDS", 20, raising=False)
+    with external("clip"):
+        for start in range(0, 1000, 100):
+            ids = ",".join(map(str, range(start, start + 100)))
+            states = api().get(f"/thumbs/{item_type}?ids={ids}").json()["results"]
+            assert [each["live"] for each in states] == [True] * 100 * (item_type == "clip")
+    keys = redis.keys("thumb:*:item:*")
+    assert 0 < len(keys) <= 20 * len(shards())
+    assert all(0 < redis.ttl(key) <= 30 for key in keys)

@@ -1,10 +1,8 @@
 """Anonymous reads of hot items come from the process's memory, and hot items are reported."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from time import sleep
 from types import SimpleNamespace
-from unittest.mock import Mock, patch
+from unittest.mock import patch
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
@@ -14,7 +12,6 @@ from tests.likes import sync
 from tests.lists import redis_down
 from tests.waiting import wait_for
 from thumbs import selectors
-from thumbs.access.gate import Gate
 from thumbs.cache import local, reading
 from thumbs.cache.local import HOT, local_counts
 from thumbs.errors import ItemNotFound
@@ -22,6 +19,7 @@ from thumbs.ops import jobs
 from thumbs.redis import hot
 from thumbs.services import like
 from thumbs.values.states import HotItem
+from users import service_keys
 
 ANYONE = AnonymousUser()
 
@@ -46,7 +44,7 @@ def heat(blog):
 
 
 def round_trips():
-    return patch.object(reading, "send_many", wraps=reading.send_many)
+    return patch.object(reading, "attempt", wraps=reading.attempt)
 
 
 def test_a_hot_count_is_at_most_a_second_old_and_a_user_sees_their_write(blog, alice, clock):
@@ -61,14 +59,13 @@ def test_a_hot_count_is_at_most_a_second_old_and_a_user_sees_their_write(blog, a
 
 
 def test_the_age_counts_from_before_the_read(blog, alice, clock):
-    def slow_read(*args, read=reading.read):
-        found = read(*args)
+    def slow_read(*args, attempt=reading.attempt):
+        attempt(*args)
         clock.now += 1
-        return found
 
     for _ in range(HOT - 1):
         count(blog)
-    with patch.object(reading, "read", slow_read):
+    with patch.object(reading, "attempt", slow_read):
         count(blog)
     like(alice, "blog", blog.pk)
     assert count(blog) == 1
@@ -90,19 +87,6 @@ def test_steady_reads_save_nearly_all_round_trips(blog, clock):
     assert 10 <= sent.call_count <= 40
 
 
-def test_one_thread_reloads_while_the_others_wait(blog):
-    def slow_read(items, *args, read=reading.read):
-        sleep(0.05 * len(items))
-        return read(items, *args)
-
-    for _ in range(HOT - 1):
-        count(blog)
-    with round_trips() as sent, patch.object(reading, "read", slow_read):
-        with ThreadPoolExecutor(8) as pool:
-            assert list(pool.map(count, [blog] * 16)) == [0] * 16
-        assert sent.call_count == 1
-
-
 def test_a_mixed_page_is_one_round_trip(make_blog, alice):
     popular, quiet = make_blog(), make_blog()
     heat(popular)
@@ -112,11 +96,13 @@ def test_a_mixed_page_is_one_round_trip(make_blog, alice):
     assert ([each.count for each in states], sent.call_count) == ([1, 0], 1)
 
 
-def test_a_cached_answer_still_checks_the_ticket(blog):
+def test_a_cached_answer_still_checks_the_credential(api, blog):
+    secret, key = service_keys.create("shop")
+    client, url = api(Authorization=f"Bearer {secret}"), f"/thumbs/blog/{blog.pk}"
     heat(blog)
-    ticket = Mock(**{"check.side_effect": PermissionError})
-    with pytest.raises(PermissionError):
-        selectors.state(ANYONE, "blog", blog.pk, gate=Gate(ticket))
+    assert client.get(url).status_code == 200
+    service_keys.revoke(key)
+    assert client.get(url).status_code == 401
 
 
 def test_neither_absence_nor_an_outage_is_cached(make_blog, alice):

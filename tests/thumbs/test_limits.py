@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from tests.likes import live_count
 from thumbs.access import limits
-from thumbs.access.gate import Gate
+from thumbs.access.admission import admit
 from thumbs.errors import RateLimited
 
 
@@ -51,9 +51,9 @@ def test_the_window_slides_and_its_log_stays_short(redis):
     (limit,) = limits.limit("test", "x", "2/hour")
     now = redis.time()[0] * 1000
     redis.rpush(limit.key, *[now - 3_700_000] * 30, now - 3_000_000)
-    Gate(limits=[limit]).pass_alone()
+    admit([limit])
     with pytest.raises(RateLimited) as refusal:
-        Gate(limits=[limit]).pass_alone()
+        admit([limit])
     assert 500 < refusal.value.retry_after <= 600
     assert redis.llen(limit.key) == 16
 

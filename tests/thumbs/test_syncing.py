@@ -91,16 +91,15 @@ def test_a_change_that_arrives_while_its_slice_is_synced(alice, bob, blog, actio
 
 def test_a_long_gap_keeps_each_likes_own_time_and_day(redis, make_user, blog):
     times = [
-        datetime(2100, 1, 1, 23, 58, tzinfo=UTC),
-        datetime(2100, 1, 2, 0, 3, tzinfo=UTC),
-        datetime(2100, 1, 2, 23, 58, tzinfo=UTC),
+        datetime(2020, 1, 1, 23, 58, tzinfo=UTC),
+        datetime(2020, 1, 2, 0, 3, tzinfo=UTC),
+        datetime(2020, 1, 2, 23, 58, tzinfo=UTC),
     ]
     users = [make_user() for _ in times]
-    sync()
+    item = f"blog:{blog.pk}"
     for user, time in zip(users, times, strict=True):
-        # Stamps never go back, so a last stamp in the future sets Redis's clock.
-        redis.hset(shard_of(f"blog:{blog.pk}").meta, "stamp", to_ms(time) * 1000)
         like(user, "blog", blog.pk)
+        redis.zadd(shard_of(item).open, {f"{item}:{user.pk}": to_ms(time) * 1000})
     sync()
     assert_settled(blog, *users)
     assert [row.liked_at for row in Thumb.objects.order_by("user")] == times
@@ -153,7 +152,7 @@ def test_a_batch_weighs_each_users_set_once(redis, alice, make_blog, settings, r
     redis.config_set("maxmemory", "1gb")
     request.addfinalizer(lambda: redis.config_set("maxmemory", 0))
     set_many([(str(alice.pk), "blog", make_blog().pk, True) for _ in range(10)])
-    assert redis.hget(shards()[0].meta, "open_pinned") == b"2"  # Her first like, and the marker.
+    assert redis.hget(shards()[0].meta, "open_pinned") == b"3"  # Her first like, and two marks.
 
 
 def test_a_stale_save_keeps_the_count(make_user, blog):

@@ -5,6 +5,8 @@ from time import time
 import jwt
 import pytest
 
+from tests.likes import sync
+from users import authentication, jwts
 from users.models import User
 
 ITEM = "/thumbs/video/v"
@@ -69,3 +71,41 @@ def test_a_deactivated_users_jwt_is_refused(browser):
     browser().put(ITEM)
     User.objects.update(is_active=False)
     assert browser().put(ITEM).json()["code"] == "user_deactivated"
+
+
+def test_a_host_whose_clock_is_a_little_ahead_is_believed(browser):
+    assert browser(nbf=int(time()) + 2).put(ITEM).status_code == 200
+    assert browser(nbf=int(time()) + 300).put(ITEM).status_code == 401
+
+
+def test_a_jwt_that_was_good_expires(browser, monkeypatch):
+    client = browser(life=60)
+    assert client.put(ITEM).status_code == 200
+    for module in (authentication, jwts):
+        monkeypatch.setattr(module, "time", lambda: time() + 61)
+    assert client.put(ITEM).status_code == 401
+
+
+def test_reading_stores_no_user(browser, host):
+    browser().put(ITEM)
+    sync()
+    assert host().delete("/external-users/u1").status_code == 204
+    sync()
+    for client in (browser(), browser(sub="visitor"), host("u1"), host("visitor")):
+        assert client.get(ITEM).json()["liked"] is False
+        assert client.get("/thumbs/video?ids=v,w").status_code == 200
+        assert client.get("/users/me/thumbs").json()["results"] == []
+        assert client.get("/blogs").status_code == 200
+    assert not User.objects.exists()
+
+
+def test_a_visitor_who_likes_sees_it_by_any_credential(browser, host):
+    reader = browser()
+    assert not reader.get(ITEM).json()["liked"]
+    host("u1").put(ITEM)
+    assert reader.get(ITEM).json()["liked"]
+    batch = {"operations": [{"user": "u2", "type": "video", "id": "v", "liked": True}]}
+    reader = browser(sub="u2")
+    assert not reader.get(ITEM).json()["liked"]
+    host().post("/thumbs", json=batch)
+    assert reader.get(ITEM).json()["liked"]

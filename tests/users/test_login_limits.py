@@ -51,3 +51,10 @@ def test_logins_go_on_with_redis_down(api, client, carol, password, redis_down):
         assert api().post("/tokens", json=right).status_code == 201
         assert client.post("/admin/login/", right).status_code == 302
         assert client.get("/admin/").status_code == 200
+
+
+def test_logins_are_still_limited_with_redis_down(api, redis_down):
+    guess = {"username": "carol", "password": "a guess"}
+    with redis_down():
+        statuses = [api().post("/tokens", json=guess).status_code for _ in range(6)]
+    assert (statuses[0], statuses[-1]) == (401, 429)

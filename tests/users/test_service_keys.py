@@ -114,13 +114,14 @@ def test_the_user_limit_applies_but_not_the_address_limit(settings, host):
     assert [host(user).put(ITEM).status_code for user in "aaab"] == [200, 200, 429, 200]
 
 
-def test_an_erased_user_comes_back_as_a_new_one(host):
+def test_an_erased_user_comes_back_as_a_new_one(host, redis):
     client = host("a|1")
     client.put(ITEM)
     sync()
     client.put("/thumbs/video/pending")
     assert [host().delete("/external-users/a%7C1").status_code for _ in range(2)] == [204, 204]
     assert not User.objects.exists()
+    assert redis.keys("*a|1*") == []
     assert client.put("/thumbs/video/new").json()["changed"]
     sync()
     assert [stored_count(each, "video") for each in ("v", "pending", "new")] == [0, 0, 1]

@@ -7,9 +7,12 @@ from django.contrib.auth.management.commands import changepassword
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.utils import timezone
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from thumbs.errors import Unavailable
-from users import tokens
+from users import authentication, tokens
 from users.models import Token, User, revoke_tokens
 
 
@@ -77,10 +80,10 @@ def test_a_login_prunes_expired_sessions(client, carol):
     assert Session.objects.get().session_key == client.session.session_key
 
 
-def test_redis_remembers_a_token_no_longer_than_it_lives(api, alice, redis):
+def test_redis_remembers_a_token_no_longer_than_it_lives(api, alice, item, redis):
     client = api(alice)
     Token.objects.update(expires_at=timezone.now() + timedelta(seconds=30))
-    client.get("/users/me")
+    client.get(item)
     (name,) = redis.keys("thumb:ticket:*")
     assert 0 < redis.pttl(name) <= 30_000
 
@@ -185,17 +188,18 @@ def test_a_wipe_logs_nobody_out_and_revives_nothing(api, carol, warm, item, redi
 
 
 def test_a_renewal_that_read_mysql_before_a_logout_revives_nothing(api, alice, item, monkeypatch):
-    verify = tokens.TokenTicket.verify
+    verify = tokens.verify
 
-    def verify_then_lose_the_race(ticket):
-        seconds = verify(ticket)
-        revoke_tokens([ticket.name])
-        return seconds
+    def verify_then_lose_the_race(digests, writes):
+        verdicts = verify(digests, writes)
+        revoke_tokens(digests)
+        return verdicts
 
     client = api(alice)
     with monkeypatch.context() as patch:
-        patch.setattr(tokens.TokenTicket, "verify", verify_then_lose_the_race)
-        assert client.get("/users/me").status_code == 200
+        patch.setattr(tokens, "verify", verify_then_lose_the_race)
+        assert client.get(item).status_code == 200
+    authentication.forget_claims()
     assert client.put(item).status_code == 401
 
 
@@ -212,3 +216,26 @@ def test_a_login_overtaken_by_a_withdrawal_gets_no_token(api, carol, password, m
     login = api().post("/tokens", json={"username": "carol", "password": password})
     assert login.status_code == 401
     assert not Token.objects.exists()
+
+
+@pytest.mark.parametrize("start", ["1.", "tsk_"])
+def test_a_plain_drf_view_gets_complete_authentication(make_user, rf, start):
+    class Plain(APIView):
+        permission_classes = [IsAuthenticated]
+
+        def get(self, request):
+            return Response(request.user.pk)
+
+    def ask(secret):
+        return Plain.as_view()(rf.get("/", HTTP_AUTHORIZATION=f"Bearer {secret}"))
+
+    secret, _ = tokens.issue(make_user(pk=1))
+    assert ask(start + "x" * 43).status_code == 401
+    assert ask(secret).data == 1
+
+
+@pytest.mark.parametrize("path", ["/users/me", "/users/me/thumbs", "/blogs", "/thumbs/blog?ids=1"])
+def test_no_cache_may_keep_an_answer_to_a_session(client, carol, path):
+    client.force_login(carol)
+    answer = client.get(f"/api/v1{path}")
+    assert (answer.status_code, answer["Cache-Control"]) == (200, "no-store")

@@ -48,7 +48,7 @@ def limit(scope: str, subject: str, rate: str) -> tuple[Limit, ...]:
     return (Limit(scope, subject, keys.limit(scope, subject), *parsed),) if parsed else ()
 
 
-def on_writes(*, user: str | None, address: str | None) -> tuple[Limit, ...]:
+def on_writes(user: str | None, address: str | None) -> tuple[Limit, ...]:
     """Give the limits that a write counts against.
 
     The user's comes first, so that one who has run out uses up nothing of a shared address.

@@ -1,4 +1,4 @@
-"""The base of every API view: JSON only, problem documents, tickets and rate limits."""
+"""The base of every API view: JSON only, problem documents, rate limits and no caching."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +11,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from thumbs.access import limits
-from thumbs.access.gate import Gate
-from thumbs.access.tickets import Ticket
+from thumbs.access import admission, limits
 from thumbs.api.codec import JsonParser, JsonRenderer
 from thumbs.api.problems import problem_for
+from thumbs.models import Thumb
 
 if TYPE_CHECKING:
     from rest_framework.views import AsView, GenericView
@@ -26,79 +25,67 @@ _RENDERER = JsonRenderer()
 
 
 class ApiView(APIView):
-    """An APIView without content negotiation, versions or throttle classes. List it first in bases.
+    """An APIView without content negotiation or versions. List it first in a view's bases.
 
-    Every request must pass `self.gate`: its ticket and, for a write, the rate limits. That happens
-    before the handler runs, except for the methods in `carries_gate`. Their handlers give the gate
-    to a thumbs service or selector, which passes it in its own round trip. They must change nothing
-    else; if they leave the gate unpassed, it is passed before their answer goes out.
+    The project's default authentication, permission and throttle classes apply.
     """
 
     parser_classes = [JsonParser]
     renderer_classes = [JsonRenderer]
-    throttle_classes = []
     filter_backends: Any = ()
-    carries_gate: frozenset[str] = frozenset()
-    gate: Gate
+    queryset: Any = Thumb.objects.none()  # For a project whose default is DjangoModelPermissions.
+    limits_writes = True  # Whether they count against THUMBS_USER_RATE and THUMBS_IP_RATE.
+    format_kwarg = None
 
     @classmethod
     def as_view(cls, **initkwargs: Any) -> "AsView[GenericView]":
         # ATOMIC_REQUESTS would cost each like two trips to MySQL.
         return transaction.non_atomic_requests(super().as_view(**initkwargs))
 
-    def setup(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
-        """Leave out the `head` alias: a view in no reference cycle is freed at once."""
-        self.request, self.args, self.kwargs = request, args, kwargs  # type: ignore[assignment]
-
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        method = request.method or ""
-        self.format_kwarg = None
-        self.request = api_request = Request(
-            request, _PARSERS, self.get_authenticators(), _NEGOTIATOR
-        )
         try:
-            # What `.user` would do, less its costly laziness.
-            api_request._authenticate()  # type: ignore[attr-defined]
-            self.gate = gate = self.make_gate(api_request, method)
-            try:
-                if method not in self.carries_gate:
-                    gate.pass_if_able()
-                self.check_permissions(api_request)
-                name = "get" if method == "HEAD" else method.lower()
-                handler = getattr(self, name, None) if name in self.http_method_names else None
-                if handler is None:
-                    raise exceptions.MethodNotAllowed(method)
-                response: HttpResponseBase = handler(api_request, *args, **kwargs)
-            except exceptions.AuthenticationFailed:
-                gate.ticket = None
-                raise
-            finally:
-                if gate.ticket:  # A bad token is 401, whatever else there was to say.
-                    gate.ticket.check()
+            response = self.respond(request, kwargs)
         except Exception as error:
-            return self.answer_error(error)
-        finally:
-            api_request.parser_context = {}  # The request's own cycle.
+            response = self.answer_error(error)
         if isinstance(response, Response):
             response.accepted_renderer = _RENDERER
             response.accepted_media_type = _RENDERER.media_type
-            response.renderer_context = {"view": self, "request": api_request}  # type: ignore[attr-defined]
+            response.renderer_context = {"view": self, "request": self.request}  # type: ignore[attr-defined]
             response.render()
+        response["Cache-Control"] = "no-store"  # Nearly every answer depends on who asks.
         return response
 
-    def make_gate(self, request: Request, method: str) -> Gate:
-        auth = request.auth
-        ticket = auth if isinstance(auth, Ticket) else None
-        if method in SAFE_METHODS:
-            return Gate(ticket)
-        user = getattr(request.user, "pk", None)
-        is_service = getattr(auth, "is_service", False)
-        address = None if is_service else limits.client_address(request._request.META)
-        return Gate(ticket, limits.on_writes(user=user and str(user), address=address))
+    def respond(self, request: HttpRequest, arguments: dict[str, Any]) -> HttpResponseBase:
+        return self.handle(request, arguments)
 
-    @property
-    def allowed_methods(self) -> list[str]:
-        return [*super().allowed_methods, *(["HEAD"] if hasattr(self, "get") else [])]
+    def handle(self, http_request: HttpRequest, arguments: dict[str, Any]) -> Any:
+        """Check the request as DRF does, and give what its method's handler gives."""
+        self.http_request, self.args, self.kwargs = http_request, (), arguments
+        self.request = request = Request(
+            http_request, _PARSERS, self.get_authenticators(), _NEGOTIATOR, {"view": self}
+        )
+        self.initial(request)
+        method = http_request.method or ""
+        name = "get" if method == "HEAD" else method.lower()
+        handler = getattr(self, name, None) if name in self.http_method_names else None
+        if handler is None:
+            raise exceptions.MethodNotAllowed(method)
+        return handler(request, **arguments)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        self.perform_authentication(request)
+        if self.limits_writes and self.http_request.method not in SAFE_METHODS:
+            user = getattr(request.user, "pk", None)
+            admission.admit(limits.on_writes(user and str(user), self.address()))
+        self.check_permissions(request)
+        if self.throttle_classes:
+            self.check_throttles(request)
+
+    def address(self) -> str | None:
+        """Give the address that the request counts against, which a host's server has none of."""
+        if getattr(self.request.auth, "is_service", False):
+            return None
+        return limits.client_address(self.http_request.META)
 
     def answer_error(self, error: Exception) -> HttpResponseBase:
         response = problem_for(error)

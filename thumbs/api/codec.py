@@ -9,8 +9,6 @@ from django.utils.translation import gettext as _
 from rest_framework import parsers, renderers
 from rest_framework.exceptions import ParseError
 
-from thumbs.api.deferred import DeferredResponse
-
 
 def dumps(data: object) -> bytes:
     return orjson.dumps(data, default=str, option=orjson.OPT_UTC_Z | orjson.OPT_NON_STR_KEYS)
@@ -20,7 +18,7 @@ def json_response(
     data: object, status: int = 200, content_type: str = "application/json"
 ) -> HttpResponse:
     """Make a response that needs no rendering, and so costs a fraction of DRF's."""
-    return DeferredResponse(dumps(data), content_type, status)
+    return HttpResponse(dumps(data), content_type, status)
 
 
 class JsonRenderer(renderers.JSONRenderer):
@@ -36,7 +34,7 @@ class JsonParser(parsers.JSONParser):
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
         # `body`, unlike the stream, keeps to DATA_UPLOAD_MAX_MEMORY_SIZE.
-        body = parser_context["request"]._request.body if parser_context else stream.read()
+        body = parser_context["request"].body if parser_context else stream.read()
         try:
             return orjson.loads(body)
         except orjson.JSONDecodeError as error:

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import AllowAny, IsAuthenticated
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 
 from thumbs import selectors
@@ -26,9 +26,7 @@ _TYPE = OpenApiParameter("type", description="Only the likes of this type.")
 
 
 class OptInView(ApiView):
-    """A list that anyone may read once its type has opted in."""
-
-    permission_classes = [AllowAny]
+    """A list that may be read once its type has opted in."""
 
     def check_access(self, item_type: ItemType, *, published: bool) -> None:
         if published:
@@ -55,7 +53,7 @@ class LikersView(OptInView):
 
 
 class OwnHistoryView(ApiView):
-    permission_classes = [IsAuthenticated]
+    permission_classes = [*ApiView.permission_classes, IsAuthenticated]
     pagination_class = KeysetPagination
 
     @extend_schema(
@@ -67,7 +65,7 @@ class OwnHistoryView(ApiView):
 
 
 class HistoryView(ApiView):
-    permission_classes = [IsAuthenticated]
+    permission_classes = [*ApiView.permission_classes, IsAuthenticated]
     pagination_class = KeysetPagination
 
     @extend_schema(operation_id="history", parameters=[_TYPE], responses=LikedSerializer(many=True))

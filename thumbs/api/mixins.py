@@ -67,10 +67,13 @@ class ThumbsMixin(serializers.Serializer[Any]):
             return
         name = self.thumb_type or type_of(type(instances[0])).name
         user = getattr(self.context.get("request"), "user", AnonymousUser())
-        gate = getattr(self.context.get("view"), "gate", None)
+        if user.is_authenticated and (
+            headers := getattr(self.context.get("view"), "headers", None)
+        ):
+            headers.setdefault("Cache-Control", "no-store")  # DRF puts them on the response.
         ids = [str(instance.pk) for instance in instances]
         self._states |= {each: State(name, each, False, 0, True) for each in ids}  # If hidden.
-        self._states |= {found.id: found for found in selectors.states(user, name, ids, gate=gate)}
+        self._states |= {found.id: found for found in selectors.states(user, name, ids)}
 
     def state_of(self, instance: Model) -> State:
         if str(instance.pk) not in self._states:

@@ -28,6 +28,11 @@ class OutcomeSerializer(StateSerializer):
     changed = serializers.BooleanField(help_text="False for a repeat.")
 
 
+class ChangeSerializer(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    liked = serializers.BooleanField()
+
+
 class StatesSerializer(serializers.Serializer[Any]):
     results = StateSerializer(many=True)
 

@@ -2,57 +2,111 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions
-from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 
-from thumbs import selectors, services
+from thumbs.access.callers import Caller, prove
+from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
-from thumbs.api.serializers import OutcomeSerializer, StateSerializer, StatesSerializer
+from thumbs.api.serializers import (
+    ChangeSerializer,
+    OutcomeSerializer,
+    StateSerializer,
+    StatesSerializer,
+)
+from thumbs.cache.operations import Operation
+from thumbs.cache.reading import Read, begin_read
+from thumbs.cache.trips import perform
+from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import InvalidId
 from thumbs.registry import get_type
+from thumbs.values.people import Person
 
 MAX_IDS = 100
 
 
-class ThumbView(ApiView):
-    permission_classes = [AllowAny]
-    carries_gate = frozenset({"GET", "PUT", "DELETE"})
+class OperationView(ApiView):
+    """Its handlers give an operation, which proves the caller and counts the limits on its trip.
 
-    @extend_schema(operation_id="state", responses=StateSerializer)
-    def get(self, request: Request, type: str, id: str) -> HttpResponse:
-        """Get an item's count, and whether the caller likes it."""
-        return json_response(selectors.state(request.user, type, id, gate=self.gate))
+    So a server can take the operations of many requests through Redis at once: it calls `handle`,
+    performs them, and sends each view's `show`.
+    """
 
-    @extend_schema(operation_id="like", request=None, responses=OutcomeSerializer)
-    def put(self, request: Request, type: str, id: str) -> HttpResponse:
-        """Like an item. A repeat changes nothing."""
-        return json_response(services.like(self.writer(request, type), type, id, gate=self.gate))
+    proves_claims = True  # An authentication class may leave its Claim unproven.
+    limits_writes = False
 
-    @extend_schema(operation_id="unlike", responses={200: OutcomeSerializer})
-    def delete(self, request: Request, type: str, id: str) -> HttpResponse:
-        """Take a like back. A repeat changes nothing."""
-        return json_response(services.unlike(self.writer(request, type), type, id, gate=self.gate))
+    def respond(self, request: HttpRequest, arguments: dict[str, Any]) -> HttpResponseBase:
+        try:
+            operation = self.handle(request, arguments)
+        except Exception:
+            self.prove()  # A bad credential is 401, whatever else there was to say.
+            raise
+        if not isinstance(operation, Operation):  # OPTIONS
+            self.prove()
+            return operation
+        perform([operation])
+        return json_response(self.show(operation))
 
-    def writer(self, request: Request, type_name: str) -> Any:
-        user = request.user
-        if not user.is_authenticated:
-            self.permission_denied(request, _("Only a user can like an item."))
-        if get_type(type_name).external and not getattr(request.auth, "from_host", False):
+    def show(self, operation: Operation) -> object:
+        return operation.answer()
+
+    def perform_authentication(self, request: Request) -> None:
+        """Do what `request.user` would, less its costly laziness."""
+        self.claim = None
+        for authenticator in request.authenticators or ():
+            if found := authenticator.authenticate(request):
+                request.user, request.auth = found  # type: ignore[assignment]
+                self.claim = found[1] if isinstance(found[1], Claim) else None
+                return
+        request.user, request.auth = AnonymousUser(), None
+
+    def prove(self) -> None:
+        if self.claim:
+            prove(self.claim, writes=False)
+
+    def read(self, type_name: str, ids: list[str]) -> Read:
+        user = self.request.user
+        return begin_read(user, Caller(self.claim or Person.of(user)), get_type(type_name), ids)
+
+    def write(self, type_name: str, item_id: object, *, liked: bool) -> Write:
+        user, claim = self.request.user, self.claim
+        if not (claim.names_user if claim else user.is_authenticated):
+            self.permission_denied(self.request, _("Only a user can like an item."))
+        item_type = get_type(type_name)
+        if item_type.external and not getattr(self.request.auth, "from_host", False):
             raise exceptions.PermissionDenied(
                 _("Only the host's service keys and JWTs may like an external item.")
             )
-        return user
+        caller = Caller(claim or Person.of(user), writes=True, limited=True, address=self.address())
+        return begin_write(user, caller, item_type, item_id, liked)
 
 
-class StatesView(ApiView):
-    permission_classes = [AllowAny]
-    carries_gate = frozenset({"GET"})
+class ThumbView(OperationView):
+    @extend_schema(operation_id="state", responses=StateSerializer)
+    def get(self, request: Request, type: str, id: str) -> Read:
+        """Get an item's count, and whether the caller likes it."""
+        return self.read(type, [id])
 
+    @extend_schema(operation_id="like", request=None, responses=OutcomeSerializer)
+    def put(self, request: Request, type: str, id: str) -> Write:
+        """Like an item. A repeat changes nothing."""
+        return self.write(type, id, liked=True)
+
+    @extend_schema(operation_id="unlike", responses={200: OutcomeSerializer})
+    def delete(self, request: Request, type: str, id: str) -> Write:
+        """Take a like back. A repeat changes nothing."""
+        return self.write(type, id, liked=False)
+
+    def show(self, operation: Operation) -> object:
+        return operation.only() if isinstance(operation, Read) else operation.answer()
+
+
+class StatesView(OperationView):
     @extend_schema(
         operation_id="states",
         parameters=[
@@ -60,7 +114,7 @@ class StatesView(ApiView):
         ],
         responses=StatesSerializer,
     )
-    def get(self, request: Request, type: str) -> HttpResponse:
+    def get(self, request: Request, type: str) -> Read:
         """Get the states of several items in the order asked. Unknown items are left out."""
         ids = ",".join(request.query_params.getlist("ids")).split(",")
         if ids == [""] or len(ids) > MAX_IDS:
@@ -68,7 +122,19 @@ class StatesView(ApiView):
             message = _("Give from 1 to %d ids, with commas between them.") % MAX_IDS
             raise exceptions.ValidationError({"ids": message})
         try:
-            states = selectors.states(request.user, type, ids, gate=self.gate)
+            return self.read(type, ids)
         except InvalidId as error:
             raise exceptions.ValidationError({"ids": str(error)}) from None
-        return json_response({"results": states})
+
+    @extend_schema(operation_id="set_state", request=ChangeSerializer, responses=OutcomeSerializer)
+    def put(self, request: Request, type: str) -> Write:
+        """Like or unlike an item. A browser on another origin pays one preflight for all items."""
+        body = request.data if isinstance(request.data, dict) else {}
+        item_id, liked = body.get("id"), body.get("liked")
+        if item_id.__class__ not in {str, int} or not isinstance(liked, bool):
+            raise exceptions.ValidationError(_("Give an item's id, and liked as true or false."))
+        return self.write(type, item_id, liked=liked)
+
+    def show(self, operation: Operation) -> object:
+        answer = operation.answer()
+        return {"results": answer} if isinstance(operation, Read) else answer

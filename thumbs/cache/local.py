@@ -1,16 +1,14 @@
 """Anonymous reads. The counts of hot items come from this process's memory, up to a second old."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from threading import Condition, Timer
+from threading import Lock, Timer
 from time import monotonic
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from thumbs.access.gate import Gate
-from thumbs.cache import reading
-from thumbs.cache.reading import Reading
 from thumbs.errors import Unavailable
 from thumbs.ops.metrics import LOCAL_HITS
 from thumbs.redis import hot
@@ -22,43 +20,45 @@ MAX_CACHED = 1_000
 MAX_COUNTED = 50_000
 REPORT_EVERY = 3.0
 
+Reading = tuple[bool, int, bool]  # Liked, count, live.
+
+
+class Due(NamedTuple):
+    """Hot items that are not cached, and a time from before Redis is asked about them."""
+
+    items: list[Item]
+    since: float
+
 
 class LocalCounts:
     def __init__(self) -> None:
-        self._lock = Condition()
+        self._lock = Lock()
         self._asks: Counter[str] = Counter()  # In the second that began at `_counting_since`.
         self._counting_since = 0.0
         self._cached: LRUCache[Item, tuple[Reading, float]] = LRUCache(MAX_CACHED)
-        self._reloading: set[Item] = set()
         self._unreported: Counter[str] = Counter()
         self._reporter: Timer | None = None
 
-    def read(self, items: Collection[Item], gate: Gate) -> dict[Item, Reading]:
-        """Give what `reading.read` would, asking it once for all the items that are not cached."""
+    def look_up(self, items: Collection[Item]) -> tuple[dict[Item, Reading], Due | None]:
+        """Give the cached readings, and what is worth passing to `keep` once it has been read."""
         with self._lock:
-            self._count(items)
-            while not self._reloading.isdisjoint(items):
-                self._lock.wait()
-            now = monotonic()
+            now = self._count(items)
             hits = {
                 item: entry[0]
                 for item in items
                 if (entry := self._cached.get(item)) and now - entry[1] < MAX_AGE
             }
-            rest = [item for item in items if item not in hits]
-            due = [item for item in rest if self._asks[item] >= HOT]
+            due = [item for item in items if item not in hits and self._asks[item] >= HOT]
             if hits or due:
                 self._note([*hits, *due])
-                self._reloading.update(due)
-        fresh: dict[Item, Reading] = {}
-        try:
-            fresh = reading.read(rest, None, gate)
-        finally:
-            if due:
-                self._keep(due, fresh, read_at=now)
-        if hits:
-            LOCAL_HITS.inc(len(hits))
-        return fresh | hits
+        LOCAL_HITS.inc(len(hits))
+        return hits, Due(due, now) if due else None
+
+    def keep(self, due: Due, readings: Mapping[Item, Reading | None]) -> None:
+        with self._lock:
+            for item in due.items:
+                if (found := readings[item]) and found[2]:  # Neither absent nor from MySQL.
+                    self._cached[item] = (found, due.since)
 
     def unreported(self) -> Counter[str]:
         with self._lock:
@@ -83,11 +83,12 @@ class LocalCounts:
                 self._reporter.cancel()
                 self._reporter = None
 
-    def _count(self, items: Collection[Item]) -> None:
+    def _count(self, items: Collection[Item]) -> float:
         now = monotonic()
         if now - self._counting_since >= 1 or len(self._asks) > MAX_COUNTED:
             self._asks, self._counting_since = Counter(), now
         self._asks.update(iter(items))
+        return now
 
     def _note(self, items: list[Item]) -> None:
         """Count reads for the next report, which a thread sends so that no request waits for it."""
@@ -96,16 +97,6 @@ class LocalCounts:
             self._reporter.daemon = True
             self._reporter.start()
         self._unreported.update(items)
-
-    def _keep(self, due: list[Item], fresh: dict[Item, Reading], *, read_at: float) -> None:
-        with self._lock:
-            for item in due:
-                if (found := fresh.get(item)) and found[2]:
-                    self._cached[item] = (found, read_at)
-                else:  # Absent or not live. Cool it, or its readers would queue up for nothing.
-                    del self._asks[item]
-            self._reloading.difference_update(due)
-            self._lock.notify_all()
 
 
 local_counts = LocalCounts()

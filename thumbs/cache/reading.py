@@ -1,89 +1,160 @@
 """Reading counts and one user's states."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from thumbs.access.gate import Gate
-from thumbs.cache import TRIES
-from thumbs.cache.loading import Miss, load
+from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, Caller
+from thumbs.cache.loading import Miss
+from thumbs.cache.local import Due, Reading, local_counts
+from thumbs.cache.operations import Operation
 from thumbs.db import stored
-from thumbs.errors import RedisUnavailable
+from thumbs.errors import ItemNotFound, RedisUnavailable
 from thumbs.redis import state
-from thumbs.redis.client.connection import send_many, transport
+from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.node import Command
 from thumbs.redis.entries import ABSENT, UNKNOWN
 from thumbs.redis.keys import Shard, by_shard
-from thumbs.sync.runs import open_shard
-from thumbs.values.batches import batched
+from thumbs.registry import ItemType
 from thumbs.values.items import Item
+from thumbs.values.people import NOBODY, differ
+from thumbs.values.states import State
 
-_MAX_ITEMS = 1000  # In one script call.
-
-Reading = tuple[bool, int, bool]  # Liked, count, live.
-
-
-def read(items: Collection[Item], user: str | None, gate: Gate) -> dict[Item, Reading]:
-    """Give a reading of each item that exists: from Redis, or from MySQL where Redis cannot."""
-    known: dict[Item, Reading | None] = {}
-    with suppress(RedisUnavailable):
-        for part in batched(items, _MAX_ITEMS):
-            _read_live(by_shard(part), user, gate, known)
-    gate.pass_alone()
-    readings = {item: reading for item, reading in known.items() if reading}
-    if len(known) < len(items):
-        counts = stored.counts([item for item in items if item not in known])
-        rows = stored.rows([(item, user) for item in counts]) if user else {}
-        readings |= {item: ((item, user) in rows, n, False) for item, n in counts.items()}
-    return readings
+MAX_ITEMS = 1000  # In one read.
 
 
-def _read_live(
-    parts: dict[Shard, list[Item]], user: str | None, gate: Gate, known: dict[Item, Reading | None]
-) -> None:
-    if len(parts) > 1 or transport().clustered:
-        gate.pass_alone()
-    fills: list[Command] = []
-    for _ in range(TRIES):
-        ticket_key = gate.ticket_key()
-        calls = [state.read(shard, part, user, ticket_key) for shard, part in parts.items()]
-        replies = send_many(fills + calls)[len(fills) :]
-        again, misses = {}, []
-        for (shard, part), reply in zip(parts.items(), replies, strict=True):
-            if not gate.passed(reply):
-                again[shard] = part
-            elif reply[0] == "new":
-                open_shard(shard)
-                again[shard] = part
-            elif reply[0] == "ok" and (miss := _take(shard, part, user, reply, known)):
-                misses.append(miss)
-                again[shard] = [item for item in part if item not in known]
-        if not again:
+class Read(Operation):
+    """Gets the states of some items of one type: from Redis, or from MySQL where Redis cannot."""
+
+    _due: Due | None = None
+
+    def __init__(self, caller: Caller, type_name: str, ids: Iterable[str]) -> None:
+        self.caller, self.type_name = caller, type_name
+        self.asked = [(each, Item.of(type_name, each)) for each in ids]
+        self.unknown = list({item: None for _, item in self.asked})
+        self.known: dict[Item, Reading | None] = {}  # None for an item that is absent.
+        if not (caller.claim.names_user if caller.claim else caller.person.id):
+            hits, self._due = local_counts.look_up(self.unknown)
+            self.known.update(hits)
+            self.narrow()
+            self.done &= not caller.claim
+
+    @property
+    def empty(self) -> bool:
+        return not self.unknown
+
+    def answer(self) -> list[State]:
+        """Give the states in the order asked, without the items that are absent."""
+        if self.error:
+            raise self.error
+        if self._due:
+            local_counts.keep(self._due, self.known)
+        name, known = self.type_name, self.known
+        return [State(name, each, *found) for each, item in self.asked if (found := known[item])]
+
+    def only(self) -> State:
+        for found in self.answer():
+            return found
+        raise ItemNotFound
+
+    def give_up(self, error: Exception) -> None:
+        self.offline += tuple(self.unknown)
+        self.unknown = []
+
+    def disown(self) -> None:
+        self.caller.person = NOBODY
+
+    def narrow(self) -> None:
+        """Ask Redis no more about what is settled, and end if that is all."""
+        settled = self.known.keys() | self.offline
+        self.unknown = [item for item in self.unknown if item not in settled]
+        self.done |= not self.unknown and not self.offline
+
+    def take(self, shard: Shard, mark: str, items: list[Item], counts: Any, scores: Any) -> None:
+        """Note what a script's reply tells, and what it does not."""
+        caller = self.caller
+        if counts is None:
+            caller.proof = DOUBTED
             return
-        parts, fills = again, load(misses) if misses else []
+        if caller.proof is HINTED:
+            caller.proof = REMEMBERED
+        user, fingerprint = caller.person
+        *scores, marker, holder = scores or [None] * len(items) + ["1", None]
+        if (marker == "0" or differ(holder, fingerprint)) and self.dispute(shard):
+            return
+        complete = marker is not None and marker[0] != "-"
+        # While the mark stays put, an item that Redis has no room for is as MySQL gave it.
+        loaded = {m.shard: m.loaded for m in self.loads if m.mark == mark}.get(shard)
+        known, cold_items, cold_pairs = self.known, [], []
+        for item, cached, score in zip(items, counts, scores, strict=True):
+            count: Any = loaded.get(item) if loaded and cached is None else cached
+            if count == ABSENT:
+                known[item] = None
+            elif count not in UNKNOWN and (score or complete):
+                known[item] = (score is not None and score[0] != "-", int(count), True)
+            else:
+                if count in UNKNOWN:
+                    cold_items.append(item)
+                if not (score or complete):
+                    cold_pairs.append((item, user))
+        if cold_items or cold_pairs:
+            cold_users = [] if marker else [user]
+            self.misses += (Miss(shard, mark, cold_items, cold_users, cold_pairs, loaded={}),)
 
 
-def _take(
-    shard: Shard,
-    items: list[Item],
-    user: str | None,
-    reply: list[Any],
-    known: dict[Item, Reading | None],
-) -> Miss | None:
-    """Note what the reply tells, and give what it does not."""
-    *scores, marker = reply[3] if user else [None] * len(items) + ["1"]
-    complete = marker is not None and marker[0] != "-"
-    cold_items, cold_pairs = [], []
-    for item, count, score in zip(items, reply[2], scores, strict=True):
-        if count == ABSENT:
-            known[item] = None
-        elif count not in UNKNOWN and (score or complete):
-            known[item] = (score is not None and score[0] != "-", int(count), True)
+def begin_read(user: Any, caller: Caller, item_type: ItemType, item_ids: Iterable[object]) -> Read:
+    """Give the read that a user asks for. It costs no I/O, unless the type hides items."""
+    ids = list(map(item_type.canonical, item_ids))
+    if item_type.hides:
+        caller.settle()
+        hidden = item_type.hidden_from(user, ids)
+        ids = [each for each in ids if each not in hidden]
+    return Read(caller, item_type.name, ids)
+
+
+def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
+    """Send the reads in one script call per shard, after the commands that fill the cache."""
+    groups: dict[Shard, list[tuple[Read, list[Item]]]] = defaultdict(list)
+    for read in reads:
+        for shard, items in by_shard(read.unknown).items():
+            groups[shard].append((read, items))
+    calls = [
+        state.read(shard, [(r.caller.person, r.caller.tickets(), items) for r, items in group])
+        for shard, group in groups.items()
+    ]
+    replies = send_each([*fills, *calls])[len(fills) :]
+    for (shard, group), reply in zip(groups.items(), replies, strict=True):
+        for n, (read, items) in enumerate(group, 1):
+            if isinstance(reply, RedisUnavailable) or reply == ["closed"]:
+                read.offline += tuple(items)
+            elif isinstance(reply, Exception):
+                read.fail(reply)
+            elif reply[0] == "ok":
+                read.take(shard, reply[1], items, reply[2 * n], reply[2 * n + 1])
+            else:
+                read.hindrances += ((shard, reply),)
+    for read in reads:
+        if len(read.known) >= len(read.asked):
+            read.done = True
         else:
-            if count in UNKNOWN:
-                cold_items.append(item)
-            if user and not (score or complete):
-                cold_pairs.append((item, user))
-    if not cold_items and not cold_pairs:
-        return None
-    return Miss(shard, reply[1], cold_items, {user} if user and not marker else set(), cold_pairs)
+            read.narrow()
+
+
+def read_stored(reads: Sequence[Read]) -> None:
+    """Take what Redis could not give from MySQL, which lacks the changes that are not synced yet."""
+    counts = stored.counts({item for read in reads for item in read.offline})
+    rows = stored.rows(
+        [
+            (item, user)
+            for read in reads
+            if (user := read.caller.person.id)
+            for item in read.offline
+            if item in counts
+        ]
+    )
+    for read in reads:
+        for item in read.offline:
+            liked = (item, read.caller.person.id) in rows
+            read.known[item] = (liked, counts[item], False) if item in counts else None
+        read.offline = ()
+        read.narrow()

@@ -1,94 +1,139 @@
 """Liking and unliking."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from time import sleep
+from collections.abc import Sequence
 from typing import Any
 
-from thumbs.access.gate import Gate
-from thumbs.cache import TRIES
-from thumbs.cache.loading import Miss, load
+from thumbs.access.admission import refusal_by
+from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, Caller
+from thumbs.cache.loading import Miss
+from thumbs.cache.operations import Operation
 from thumbs.conf import conf
-from thumbs.errors import BacklogFull, Rebuilding, Unavailable
-from thumbs.ops import durability
+from thumbs.errors import BacklogFull, ItemNotFound, NotFound, UserNotFound
+from thumbs.ops import metrics
 from thumbs.redis import state
-from thumbs.redis.client.connection import send_many, transport
+from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.node import Command
 from thumbs.redis.keys import Shard, shard_of, shards
-from thumbs.redis.state import MAX_PAIRS, Write
-from thumbs.sync.runs import open_shard
+from thumbs.registry import ItemType
+from thumbs.sync import durability
+from thumbs.values.items import Item
+from thumbs.values.states import Outcome
 
-# Opening a new shard closes it for a few milliseconds, which a request can sit out.
-_BRIEF_CLOSURE_MS = 500
+
+class Write(Operation):
+    """Sets one user's state for one item."""
+
+    hidden = False  # If so, it takes effect, but answers as for an absent item.
+
+    def __init__(
+        self, caller: Caller, item_type: ItemType, item_id: object, liked: bool, bulk: bool = False
+    ) -> None:
+        """A `bulk` write waits for the others of its shard, and leaves room in the backlog."""
+        canonical = item_type.canonical(item_id)
+        self.caller, self.item, self.bulk = caller, Item.of(item_type.name, canonical), bulk
+        self.outcome = Outcome(item_type.name, canonical, liked, 0, True, False)
+
+    def answer(self) -> Outcome:
+        result = self.result()
+        if isinstance(result, NotFound):
+            raise result
+        return result
+
+    def result(self) -> Outcome | NotFound:
+        if error := self.error or (self.hidden and ItemNotFound()):
+            if not isinstance(error, NotFound):
+                raise error
+            metrics.NOT_FOUND.inc()
+            return error
+        (metrics.CHANGED if self.outcome.changed else metrics.REPEATED).inc()
+        return self.outcome
+
+    def hide(self) -> None:
+        """Refuse a like of an item that the user may not see. An unlike still takes effect."""
+        self.hidden, self.done = True, self.outcome.liked
+
+    def disown(self) -> None:
+        self.fail(UserNotFound())
 
 
-def write(writes: Sequence[Write], gate: Gate) -> list[int]:
-    """Make the writes in order. Give the outcome and the count of each, one after the other."""
+def begin_write(
+    user: Any, caller: Caller, item_type: ItemType, item_id: object, liked: bool
+) -> Write:
+    """Give the write that a user asks for. It costs no I/O, unless the type hides items."""
+    write = Write(caller, item_type, item_id, liked)
+    if not caller.claim and not caller.person.id:
+        raise UserNotFound
+    if item_type.hides:
+        caller.settle()
+        if item_type.hidden_from(user, [write.outcome.id]):
+            write.hide()
+    return write
+
+
+def attempt(writes: Sequence[Write], fills: Sequence[Command]) -> None:
+    """Send the writes in one script call per shard, after the commands that fill the cache."""
     durability.require()
     every = shards()
+    groups: dict[Shard, Any] = defaultdict(list)
     if len(every) == 1:
-        results = []
-        for start in range(0, len(writes), MAX_PAIRS):
-            results += _write({every[0]: writes[start : start + MAX_PAIRS]}, gate)[every[0]]
-        return results
-
-    places: dict[Shard, list[int]] = defaultdict(list)
-    for place, (item, _, _) in enumerate(writes):
-        places[shard_of(item)].append(place)
-    results = [0] * (2 * len(writes))
-    while places:
-        parts = {shard: [writes[p] for p in own[:MAX_PAIRS]] for shard, own in places.items()}
-        for shard, reply in _write(parts, gate).items():
-            for n, place in enumerate(places[shard][:MAX_PAIRS]):
-                results[2 * place : 2 * place + 2] = reply[2 * n : 2 * n + 2]
-        places = {shard: own[MAX_PAIRS:] for shard, own in places.items() if own[MAX_PAIRS:]}
-    return results
-
-
-def _write(parts: Mapping[Shard, Sequence[Write]], gate: Gate) -> dict[Shard, list[int]]:
-    """Run one script call in each of some shards, until all have gone through."""
-    if len(parts) > 1 or transport().clustered:
-        gate.pass_alone()
-    done: dict[Shard, list[int]] = {}
-    fills: list[Command] = []
-    for attempt in range(TRIES):
-        ticket_key = gate.ticket_key()
-        calls = [state.write(shard, part, ticket_key, gate.limits) for shard, part in parts.items()]
-        replies = send_many(fills + calls, replicas=conf().min_replicas)[len(fills) :]
-        again, misses = {}, []
-        for (shard, part), reply in zip(parts.items(), replies, strict=True):
-            passed = gate.passed(reply)
-            if reply[0] == "ok":
-                done[shard] = reply[1:]
-                continue
-            again[shard] = part
-            if reply[0] == "miss":
-                misses.append(_miss(shard, part, reply))
-            elif passed:
-                _await_opening(shard, reply, attempt)
-        if not again:
-            return done
-        parts, fills = again, load(misses) if misses else []
-    raise Unavailable
-
-
-def _await_opening(shard: Shard, refusal: list[Any], attempt: int) -> None:
-    if refusal[0] == "full":
-        raise BacklogFull
-    if refusal[0] == "new":
-        open_shard(shard)
-    elif refusal[1] < _BRIEF_CLOSURE_MS:
-        sleep(0.002 * 2**attempt)
+        groups[every[0]] = writes
     else:
-        raise Rebuilding
+        for write in writes:
+            groups[shard_of(write.item)].append(write)
+    calls = [
+        state.write(
+            shard,
+            [
+                ((c := w.caller).person, c.tickets(), c.limits(), w.item, w.outcome.liked)
+                for w in group
+            ],
+            mode="whole" if group[0].bulk else "each",
+        )
+        for shard, group in groups.items()
+    ]
+    replies = send_each([*fills, *calls], replicas=conf().min_replicas)[len(fills) :]
+    for (shard, group), reply in zip(groups.items(), replies, strict=True):
+        if isinstance(reply, list) and reply[0] == "ok":
+            _take(shard, group, reply)
+            continue
+        for write in group:
+            if isinstance(reply, Exception):
+                write.fail(reply)
+            elif reply[0] == "full":
+                write.fail(BacklogFull())
+            else:
+                write.hindrances = ((shard, reply),)
 
 
-def _miss(shard: Shard, part: Sequence[Write], reply: list[Any]) -> Miss:
-    _, mark, items, users, pairs = reply
+def _take(shard: Shard, writes: Sequence[Write], reply: list[Any]) -> None:
+    for write, code, number in zip(writes, reply[2::2], reply[3::2], strict=True):
+        caller = write.caller
+        if 0 <= code <= state.CHANGED:
+            write.outcome.count, write.outcome.changed = number, code == state.CHANGED
+            write.done = True
+        elif code == state.NO_TICKET:
+            caller.proof = DOUBTED
+        elif code < 0:
+            write.fail(refusal_by(caller.limits()[-code - 1], number))
+        else:
+            caller.limited = False
+            if caller.proof is HINTED:
+                caller.proof = REMEMBERED
+            if code == state.NO_ITEM:
+                write.fail(ItemNotFound())
+            elif code == state.MISS:
+                write.misses = (_miss(shard, reply[1], write, number),) if number else ()
+            elif not write.dispute(shard):
+                write.disown()
+
+
+def _miss(shard: Shard, mark: str, write: Write, cold: int) -> Miss:
+    item, user = write.item, write.caller.person.id
     return Miss(
         shard,
         mark,
-        items=list({part[n][0] for n in items}),
-        users={part[n][1] for n in users},
-        pairs=[part[n][:2] for n in (*users, *pairs)],
+        items=[item] if cold & state.COLD_ITEM else [],
+        users=[user] if cold & state.COLD_USER else [],
+        pairs=[(item, user)] if cold & (state.COLD_USER | state.COLD_PAIR) else [],
     )

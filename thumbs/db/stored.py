@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import DateTimeField
 
 from thumbs.db import sql
 from thumbs.models import Deletion, Thumb, ThumbCount
 from thumbs.registry import ItemType, stored_type
 from thumbs.values.ids import PrimaryKey, user_key
 from thumbs.values.items import Item, Pair
+from thumbs.values.people import fingerprint, traits
 
 HEAVY = 2000  # A user with more likes than this is cached pair by pair.
 
@@ -25,6 +28,7 @@ class Row(NamedTuple):
 class UserLikes(NamedTuple):
     complete: dict[str, dict[Item, int]]  # user -> item -> time of the like in ms
     heavy: set[str]
+    fingerprints: dict[str, str]
 
 
 def by_type(items: Iterable[Item]) -> dict[ItemType, list[str]]:
@@ -61,16 +65,35 @@ def counts(items: Collection[Item]) -> dict[Item, int]:
     return found
 
 
+def people(users: Collection[str]) -> dict[str, str]:
+    """Give the fingerprint of each user who exists, and whose key has no likes left to delete."""
+    listed = list(users)
+    return {listed[n - 1]: _fingerprint(found) for n, *found in _of_users(listed)}
+
+
 def absent_users(users: Collection[str]) -> set[str]:
-    key, listed = user_key(), list(users)
-    missing = sql.run(
+    return set(users) - people(users).keys()
+
+
+def _of_users(users: Sequence[str], *columns: str) -> Sequence[Any]:
+    """Select `j.n`, the columns and the traits of a fingerprint, for the users who exist."""
+    key, selected = user_key(), ["j.n", *columns]
+    for trait in traits():
+        column = f"m.{sql.quoted(str(trait.column))}"
+        selected.append(sql.as_ms(column) if isinstance(trait, DateTimeField) else column)
+    return sql.run(
         f"""
-        SELECT j.n FROM {sql.rows(pk=key.sql_type)} LEFT JOIN {_keyed(key, "j.pk")}
-        WHERE m.{sql.key_column(key.model)} IS NULL
+        SELECT {", ".join(selected)}
+        FROM {sql.rows(pk=key.sql_type, user_id=sql.ID)} STRAIGHT_JOIN {_keyed(key, "j.pk")}
+        LEFT JOIN {sql.table(Deletion)} d FORCE INDEX (deletion_user) ON d.user_id = j.user_id
+        WHERE d.id IS NULL
         """,
-        [(key.to_db(user),) for user in listed],
+        [(key.to_db(user), user) for user in users],
     )
-    return {listed[n - 1] for (n,) in missing}
+
+
+def _fingerprint(found: Sequence[Any]) -> str:
+    return fingerprint(*found) if found else ""
 
 
 def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
@@ -94,18 +117,13 @@ def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
 
 def likes_of(users: Collection[str]) -> UserLikes:
     """Give all the likes of each user who is not heavy. Users who do not exist are left out."""
-    key, listed, likes = user_key(), list(users), UserLikes({}, set())
+    key, listed, likes = user_key(), list(users), UserLikes({}, set(), {})
     source, history = sql.rows(pk=key.sql_type), f"{sql.table(Thumb)} t FORCE INDEX (thumb_history)"
     has_like = f"(SELECT 1 FROM {history} WHERE t.user_id = j.pk LIMIT 1 OFFSET %d)"
     to_load = []
-    for n, has_any, is_heavy in sql.run(
-        f"""
-        SELECT j.n, {has_like % 0}, {has_like % HEAVY}
-        FROM {source} STRAIGHT_JOIN {_keyed(key, "j.pk")}
-        """,
-        [(key.to_db(user),) for user in listed],
-    ):
+    for n, has_any, is_heavy, *found in _of_users(listed, has_like % 0, has_like % HEAVY):
         user = listed[n - 1]
+        likes.fingerprints[user] = _fingerprint(found)
         if is_heavy:
             likes.heavy.add(user)
         else:

@@ -8,6 +8,7 @@ from thumbs.lists.keyset import from_cursor
 from thumbs.lists.merge import Like, MergedList
 from thumbs.redis import keys
 from thumbs.registry import ItemType
+from thumbs.sync.strangers import strangers
 from thumbs.values.items import Item
 from thumbs.values.states import Liked
 from thumbs.values.times import from_ms
@@ -16,7 +17,7 @@ from thumbs.values.times import from_ms
 class History(MergedList[Liked]):
     def __init__(self, user_id: str, types: Iterable[ItemType], *, viewer: Any) -> None:
         self.sets = {shard: shard.likes + user_id for shard in keys.shards()}
-        self._viewer = viewer
+        self._user, self._viewer = user_id, viewer
         self._ranges = {each.name: paging.of_user_and_type(user_id, each.name) for each in types}
 
     def key(self, member: str) -> Item:
@@ -40,6 +41,11 @@ class History(MergedList[Liked]):
 
     def by_shard(self, members: list[str]) -> Mapping[keys.Shard, Sequence[str]]:
         return keys.by_shard(members)
+
+    def own(self, pending: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        user, used = stored.people([self._user]), keys.by_shard(item for _, item in pending)
+        foreign = {shard for shard in used if strangers(shard, user)}
+        return [each for each in pending if keys.shard_of(each[1]) not in foreign]
 
     def show(self, likes: list[Like]) -> dict[Like, Liked]:
         wanted = [each.key for each in likes if each.key.type in self._ranges]

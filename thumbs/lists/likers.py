@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from thumbs.db import paging
+from thumbs.db import paging, stored
 from thumbs.lists.keyset import from_cursor
 from thumbs.lists.merge import Like, MergedList
 from thumbs.redis.keys import Shard, shard_of
+from thumbs.sync.strangers import strangers
 from thumbs.values.ids import UuidKey, user_key
 from thumbs.values.items import Item
 from thumbs.values.states import Liker
@@ -33,6 +34,10 @@ class Likers(MergedList[Liker]):
 
     def by_shard(self, members: list[str]) -> Mapping[Shard, Sequence[str]]:
         return {self._shard: members}
+
+    def own(self, pending: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        others = strangers(self._shard, stored.people({user for _, user in pending}))
+        return [each for each in pending if each[1] not in others]
 
     def show(self, likes: list[Like]) -> dict[Like, Liker]:
         users = self._users.model._default_manager.filter(pk__in=[each.key for each in likes])

@@ -49,6 +49,10 @@ class MergedList(ABC, Generic[T]):
         """Group members by the shard whose set would hold them."""
 
     @abstractmethod
+    def own(self, pending: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        """Leave out the overlay's likes that were made by an earlier holder of a user's key."""
+
+    @abstractmethod
     def show(self, likes: list[Like]) -> dict[Like, T]:
         """Give the results, in order, leaving out the likes that must not be shown."""
 
@@ -84,6 +88,7 @@ class MergedList(ABC, Generic[T]):
         cannot slip from one store to the other unseen, nor an unlike vanish before its row does.
         """
         marks, pending = overlay.likes(sets, until=after.ms if after else END_OF_TIME, size=size)
+        pending = pending and self.own(pending)
         both = {Like(ms, self.key(member)) for ms, member in pending} | {*self.rows(after, size)}
         likes = sorted((each for each in both if not after or each < after), reverse=True)[:size]
         scores = overlay.scores(sets, marks, self.by_shard([str(each.key) for each in likes]))

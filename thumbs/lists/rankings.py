@@ -56,7 +56,7 @@ def _cached(item_type: ItemType, period: str, day: date) -> dict[Item, int]:
 def _stored(item_type: ItemType, period: str, day: date) -> dict[Item, int]:
     """Give the top of the items that exist. Deleted ones keep their counts until the sync."""
     name = item_type.name
-    size = SIZE_WITH_HOOK if item_type.visible else SIZE
+    size = SIZE_WITH_HOOK if item_type.hides else SIZE
     for asked in (size, weeks.DEPTH):
         counts = {Item.of(name, each): count for each, count in _top(name, period, day, asked)}
         existing = stored.counts(counts)

@@ -5,16 +5,19 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from thumbs.access.gate import Gate
-from thumbs.cache.writing import write
+from thumbs.access.callers import Caller
+from thumbs.cache.trips import perform_in_bulk
+from thumbs.cache.writing import Write
 from thumbs.db import paging
 from thumbs.db.locks import sole
 from thumbs.errors import Unavailable
 from thumbs.models import Rebuild, Removal
-from thumbs.redis import state, waiting
+from thumbs.redis import waiting
 from thumbs.redis.keys import shards
+from thumbs.registry import ItemType
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.items import Item
+from thumbs.values.people import Person
 
 BATCH = 1000
 
@@ -91,5 +94,7 @@ def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | 
 
 def _unlike(user: str, items: Sequence[Item]) -> set[Item]:
     """Write past the services, which refuse a type that this process has not registered."""
-    outcomes = write([(item, user, False) for item in items], Gate())[::2]
-    return {item for item, each in zip(items, outcomes, strict=True) if each == state.CHANGED}
+    caller = Caller(Person(user))
+    writes = [Write(caller, ItemType(item.type), item.id, False, bulk=True) for item in items]
+    perform_in_bulk(writes)
+    return {write.item for write in writes if write.outcome.changed}

@@ -7,9 +7,9 @@ from django.apps import apps as installed_apps
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from thumbs.db.identity import installed_at
 from thumbs.models import Compensation
 from thumbs.values.times import day_of
 
@@ -59,8 +59,7 @@ def compensation_is_due() -> bool:
     # A run that is dated after the coming night was made while the clock was ahead.
     tonight = (night, night + timedelta(hours=25))
     done = Compensation.objects.filter(started_at__range=tonight, finished_at__isnull=False)
-    installed = MigrationRecorder(connection).migration_qs.filter(app="thumbs", applied__lt=night)
-    return not done.exists() and installed.exists()
+    return not done.exists() and (installed_at() or night) < night
 
 
 def last_night(now: datetime) -> datetime:

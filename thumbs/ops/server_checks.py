@@ -10,9 +10,9 @@ from django.db import ProgrammingError
 from thumbs.checks import check_cache, check_values
 from thumbs.conf import conf
 from thumbs.db.outages import MYSQL_OUTAGES, describe
-from thumbs.errors import RedisIsCluster, Unavailable, UnsafeStore, WrongShardCount
-from thumbs.ops import durability
+from thumbs.errors import ForeignRedis, RedisIsCluster, Unavailable, UnsafeStore, WrongShardCount
 from thumbs.redis import server
+from thumbs.sync import durability
 from thumbs.sync.cursors import check_shard_count
 
 OLDEST_REDIS = 7
@@ -26,6 +26,8 @@ def check_servers(**_: Any) -> list[CheckMessage]:
         setups = server.setups()
     except RedisIsCluster as error:
         return [Error(describe(error), id="thumbs.E036")]
+    except ForeignRedis as error:
+        return [Error(str(error), id="thumbs.E037")]
     except Unavailable as error:
         unchecked = checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W030")
         return [unchecked, *_unaccepted([])]

@@ -11,12 +11,13 @@ from thumbs import selectors
 from thumbs.conf import conf
 from thumbs.db import server as mysql
 from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
-from thumbs.errors import Rebuilding, Unavailable, WrongShardCount
+from thumbs.errors import ForeignRedis, Rebuilding, Unavailable, WrongShardCount
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
-from thumbs.ops import clock, durability, problems, stored_types
+from thumbs.ops import clock, problems, stored_types
 from thumbs.ops.problems import Problem
 from thumbs.redis import server, slices
 from thumbs.redis.keys import layout
+from thumbs.sync import durability
 from thumbs.values.states import HotItem
 
 MAX_LAG_SECONDS = 60
@@ -45,6 +46,11 @@ class Status:
     pending_deletions: int | None = None
     waiting_events: int | None = None  # Batches in the outbox.
     unregistered_types: list[str] = field(default_factory=list)  # That have stored likes.
+
+    @property
+    def foreign_redis(self) -> str | None:
+        """Give the refusal, if the Redis is another database's. No process may then go on."""
+        return next((each.text for each in self.problems if each.code == ForeignRedis.code), None)
 
     @property
     def is_behind(self) -> bool:

@@ -1,17 +1,21 @@
 """Putting what MySQL holds into Redis, and the conventions of the keys that hold it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import chain
 from random import randint
 
-from thumbs.redis.client.connection import Script, send_many
+from thumbs.redis.client.connection import send, send_many
 from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Script
 from thumbs.redis.keys import Shard, shard_of
+from thumbs.values.batches import batched
 from thumbs.values.items import Item
+from thumbs.values.people import Person
 
 ABSENT = "-"  # In place of a count: the item does not exist.
 UNKNOWN = frozenset({None, "?"})  # In place of a count: MySQL must be asked.
 ABSENT_TTL = 30
+UNKNOWN_IDS = 10_000  # The most that reads may add to a shard's cache in that time.
 NOT_LIKED = -1  # In place of the time of a like.
 # A user's set has a marker. Its sign says what the set holds; its size is the stamp of the
 # user's first change in the latest slice that has any.
@@ -19,6 +23,7 @@ COMPLETE, PARTIAL, NO_USER = 1, -1, 0
 
 _fill_user = Script("fill_user")
 _fill_items = Script("fill_items")
+_read_fingerprints = Script("read_fingerprints")
 _mark_created = Script("mark_created")
 _mark_deleted = Script("mark_deleted")
 
@@ -29,33 +34,58 @@ def clean_ttl() -> int:
 
 
 def fill_user(
-    shard: Shard, mark: str, user: str, marker: int, likes: Mapping[Item, int]
+    shard: Shard, mark: str, person: Person, marker: int | None, likes: Mapping[Item, int]
 ) -> Command:
+    """Make the command that caches a user's likes. With no marker, it only adds to their set."""
     ttl = ABSENT_TTL if marker == NO_USER else clean_ttl()
     members = chain.from_iterable(zip(likes.values(), likes, strict=True))
-    return _fill_user((shard.meta, shard.likes + user), (mark, ttl, marker, *members))
+    head = (mark, ttl, "" if marker is None else marker, person.fingerprint)
+    return _fill_user((shard.meta, shard.likes + person.id), (*head, *members))
 
 
 def fill_items(
-    shard: Shard, mark: str, seen: Mapping[Item, str | None], counts: Mapping[Item, int]
+    shard: Shard,
+    mark: str,
+    seen: Mapping[Item, str | None],
+    counts: Mapping[Item, int],
+    real: Container[Item],
+    *,
+    optional: bool,
 ) -> Command:
     """Make the command that caches counts, and "absent" for the items that have none.
 
-    `seen` has what each item's key held before MySQL was read.
+    `seen` has what each item's key held before MySQL was read. Anyone can make up ids, so those
+    that are not `real` are kept briefly and, if `optional`, only up to a number.
     """
     values = (
-        (counts[item], clean_ttl(), value or "")
-        if item in counts
-        else (ABSENT, ABSENT_TTL, value or "")
+        (counts.get(item, ABSENT), clean_ttl() if item in real else "", value or "")
         for item, value in seen.items()
     )
     return _fill_items(
-        (shard.meta, *(shard.count + item for item in seen)), (mark, *chain.from_iterable(values))
+        (shard.meta, shard.unknown_ids, *(shard.count + item for item in seen)),
+        (mark, ABSENT_TTL, UNKNOWN_IDS if optional else "", *chain.from_iterable(values)),
     )
 
 
-def mark_created(items: Iterable[Item]) -> None:
-    send_many([_mark_created((shard_of(item).count + item,), (ABSENT_TTL,)) for item in items])
+def fingerprints(shard: Shard, users: Iterable[str]) -> list[str | None]:
+    pages = batched((shard.likes + user for user in users), 500)
+    return [found for keys in pages for found in send(_read_fingerprints(keys))]
+
+
+def drop_if_clean(shard: Shard, user: str) -> bool:
+    """Forget a user's set. False if it has unsynced changes, or was not there."""
+    return bool(send(("EXPIRE", shard.likes + user, 0, "XX")))
+
+
+def mark_created(items: Iterable[Item]) -> list[int | None]:
+    """Give, for each item, the age in ms of the oldest unsynced like under its id."""
+    return send_many(
+        [
+            _mark_created((shard.count + item, shard.recent + item), (ABSENT_TTL,))
+            for item in items
+            for shard in (shard_of(item),)
+        ]
+    )
 
 
 def mark_deleted(shard: Shard, *, items: Iterable[Item], users: Iterable[str]) -> None:

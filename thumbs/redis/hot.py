@@ -7,7 +7,8 @@ from itertools import chain
 from django.utils import timezone
 
 from thumbs.redis import keys
-from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.client.connection import send, send_many
+from thumbs.redis.client.script import Script
 from thumbs.values.times import EPOCH
 
 SIZE = 100

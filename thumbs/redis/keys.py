@@ -4,6 +4,7 @@ from binascii import crc_hqx
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from hashlib import blake2s
 from itertools import count
 from typing import TypeVar
 from zlib import crc32
@@ -11,6 +12,10 @@ from zlib import crc32
 from thumbs.conf import conf
 
 CLUSTER_SLOTS = 16384
+OWNER = "thumb:owner"
+# Patterns, which match under any number of shards.
+ANY, ANY_META, ANY_TICKET = "thumb:*", "thumb:meta:*", "thumb:ticket:*"
+ANY_SLICES = ("thumb:temp:*:open", "thumb:temp:*:sealed")
 
 Name = TypeVar("Name", bound=str)
 
@@ -26,12 +31,18 @@ class Shard:
         self.net = f"thumb:temp:{tag}:net"
         self.sealed = f"thumb:temp:{tag}:sealed"
         self.slices = (self.meta, self.open, self.net, self.sealed)
-        # Prefixes, to which a user's id, an item or a ticket's name is added.
+        # Prefixes, to which a user's id, an item or a limit's name is added.
         self.cached = f"thumb:{tag}:"
         self.likes = f"{self.cached}user:"
         self.count = f"{self.cached}item:"
         self.recent = f"{self.cached}recent:"
-        self.ticket = f"thumb:ticket:{tag}:"
+        self._tickets = f"thumb:ticket:{tag}:"
+        self.limit = f"thumb:limit:{tag}:"
+        self.unknown_ids = f"{self.limit}unknown"
+
+    def ticket(self, name: str) -> str:
+        """The key does not show the name, as a revocation outlasts its user's erasure."""
+        return self._tickets + blake2s(name.encode(), digest_size=16).hexdigest()
 
 
 def _tag(number: int, of: int) -> str:
@@ -56,9 +67,9 @@ def shards() -> tuple[Shard, ...]:
 
 
 def shard_of(name: str) -> Shard:
-    """Give the shard of an item (`type:id`) or a ticket. MySQL's CRC32 gives the same number."""
+    """Give the shard of an item or another name. MySQL's CRC32 gives the same number."""
     every = shards()
-    return every[crc32(name.encode()) % len(every)]
+    return every[crc32(name.encode()) % len(every)] if len(every) > 1 else every[0]
 
 
 def by_shard(names: Iterable[Name]) -> dict[Shard, list[Name]]:
@@ -73,11 +84,11 @@ def by_shard(names: Iterable[Name]) -> dict[Shard, list[Name]]:
 
 
 def ticket(name: str) -> str:
-    return shard_of(name).ticket + name
+    return shard_of(name).ticket(name)
 
 
 def limit(scope: str, subject: str) -> str:
-    return f"thumb:limit:{scope}:{subject}"
+    return f"{shard_of(subject).limit}{scope}:{subject}"
 
 
 def limited_users(day: str) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from thumbs.redis.client.connection import Script, send_many
+from thumbs.redis.client.connection import send_many
+from thumbs.redis.client.script import Script
 from thumbs.redis.keys import Shard
 
 MAX_SIZE = 500  # Of a read, at which a script holds Redis for about a millisecond.

@@ -5,7 +5,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from thumbs.redis import keys
-from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.client.connection import send, send_many
+from thumbs.redis.client.script import Script
 from thumbs.redis.entries import ABSENT, ABSENT_TTL
 from thumbs.values.items import Item
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from thumbs.redis import slices
-from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.client.connection import send, send_many
+from thumbs.redis.client.script import Script
 from thumbs.redis.keys import Shard
 
 _retire = Script("retire")

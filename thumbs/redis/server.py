@@ -64,9 +64,14 @@ def setups() -> list[Setup]:
     return list(dict.fromkeys(map(_setup, shards())))
 
 
+def report(shard: Shard, *sections: str) -> dict[str, str]:
+    """Give the fields of INFO, or none if it is forbidden."""
+    lines = (_ask(("INFO", *sections), shard) or "").splitlines()
+    return dict(line.split(":", 1) for line in lines if ":" in line)
+
+
 def _setup(shard: Shard) -> Setup:
-    lines = (_ask(("INFO",), shard) or "").splitlines()
-    info = dict(line.split(":", 1) for line in lines if ":" in line)
+    info = report(shard)
     pairs = _ask(("CONFIG", "GET", *_SETTINGS), shard) or []
     config = dict(zip(pairs[::2], pairs[1::2], strict=True))
     return Setup(
@@ -81,7 +86,7 @@ def _setup(shard: Shard) -> Setup:
 def _ask(command: Command, shard: Shard) -> Any:
     """Give the reply, or None if the command is renamed or denied."""
     try:
-        return send(command, near=shard.meta)
+        return send(command, near=shard.meta, probe=True)
     except ResponseError:
         return None
     except RedisUnavailable as error:

@@ -7,8 +7,9 @@ from secrets import token_hex
 from time import time_ns
 from typing import Literal, NamedTuple
 
-from thumbs.redis.client.connection import Script, send, send_many
+from thumbs.redis.client.connection import ownership, send, send_many
 from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Script
 from thumbs.redis.entries import ABSENT, ABSENT_TTL, clean_ttl
 from thumbs.redis.keys import Shard, shards
 from thumbs.values.items import Item
@@ -18,6 +19,7 @@ from thumbs.values.records import Record, decode
 QUEUE_SIZE = SCAN_SIZE = 1000
 READ_SIZE = 500
 RELEASE_SIZE = 125
+IMPORT_SECONDS = 24 * 3600  # Long enough for an import that broke off to be run again.
 
 _seal = Script("seal")
 _read_slice = Script("read_slice")
@@ -26,6 +28,7 @@ _close = Script("close")
 _forget = Script("forget")
 _queue = Script("queue")
 _tick = Script("tick")
+_expect_import = Script("expect_import")
 _audit = Script("audit")
 
 # A record to release: item, user, and the stored time in ms, NOT_LIKED, or None if the user's
@@ -60,7 +63,13 @@ def fresh_id() -> str:
 
 
 def compare_and_seal(shard: Shard, cursor_id: str, *, done: bool, horizon: int | None) -> View:
-    args = (cursor_id, int(done), token_hex(6), "" if horizon is None else horizon)
+    args = (
+        ownership().own(),
+        cursor_id,
+        int(done),
+        token_hex(6),
+        "" if horizon is None else horizon,
+    )
     return View(*send(_seal(shard.slices, args)))
 
 
@@ -107,7 +116,7 @@ def release(
 
 def close(shard: Shard, closing_id: str, *, seen_mark: str, floor: int | None = None) -> bool:
     args = (seen_mark, closing_id) if floor is None else (seen_mark, closing_id, floor)
-    return bool(send(_close((shard.meta,), args)))
+    return bool(send(_close((shard.meta,), (ownership().own(), *args))))
 
 
 def scan(shard: Shard, prefix: str, cursor: str) -> tuple[str, list[str]]:
@@ -135,8 +144,13 @@ def queue(shard: Shard, records: Sequence[Record]) -> bool:
     return True
 
 
+def expect_import() -> None:
+    send_many([_expect_import((shard.meta,), (IMPORT_SECONDS,)) for shard in shards()])
+
+
 def backlogs(of: Iterable[Shard] | None = None) -> list[Backlog]:
-    replies = send_many([_tick((each.meta, each.open, each.sealed)) for each in of or shards()])
+    ticks = [_tick((each.meta, each.open, each.sealed)) for each in of or shards()]
+    replies = send_many(ticks, probe=True)
     return [
         Backlog(size, age / 1e6, mark, bool(closed), pinned)
         for size, age, mark, closed, pinned in replies

@@ -1,21 +1,22 @@
 """The commands that write and read live state. Their replies are described in the scripts."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
-from thumbs.conf import conf
-from thumbs.redis.client.connection import Script
+from thumbs.redis.client.connection import ownership
 from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Script
 from thumbs.redis.keys import Shard
+from thumbs.redis.room import room
 from thumbs.values.items import Item
+from thumbs.values.people import Person
 
-MAX_PAIRS = 125  # In one call, which then holds Redis for about 2 ms.
-REPEATED, CHANGED, NO_ITEM, NO_USER = range(4)
+MAX_WRITES = 125  # In one call, which then holds Redis for about 2 ms.
+REPEATED, CHANGED, NO_ITEM, NO_USER, NO_TICKET, MISS = range(6)
+COLD_ITEM, COLD_USER, COLD_PAIR = 1, 2, 4
 
 _write = Script("write")
 _read = Script("read")
-
-Write = tuple[Item, str, bool]  # Item, user id, liked.
 
 
 class Limit(NamedTuple):
@@ -26,36 +27,51 @@ class Limit(NamedTuple):
     window_ms: int
 
 
+Tickets = Sequence[str]  # The keys that must stand for the person.
+
+
 def write(
-    shard: Shard | None,
-    writes: Sequence[Write] = (),
-    ticket_key: str | None = None,
-    limits: Sequence[Limit] = (),
+    shard: Shard,
+    writes: Iterable[tuple[Person, Tickets, Sequence[Limit], Item, bool]],
+    *,
+    mode: Literal["each", "whole"],
 ) -> Command:
-    """Make the command that passes the gate and then, given a shard, makes the writes."""
-    keys = [ticket_key] if ticket_key else []
-    args: list[object] = [len(keys), len(limits)]
-    for limit in limits:
-        keys.append(limit.key)
-        args += (limit.requests, limit.window_ms)
-    if shard:
-        keys += shard.slices
-        args += (conf().max_backlog, "".join(["1" if each[2] else "0" for each in writes]))
-        likes, count, recent = shard.likes, shard.count, shard.recent
-        for item, user, _ in writes:
-            keys += (likes + user, count + item, recent + item)
-            args += (item, user)
-    return _write(keys, args)
+    likes, count, recent = shard.likes, shard.count, shard.recent
+    counts, shapes = [], bytearray()
+    all_tickets: list[str] = []
+    keys: list[str] = []
+    args: list[object] = []
+    for (user, fingerprint), tickets, limits, item, liked in writes:
+        counts.append(count + item)
+        all_tickets += tickets
+        shapes.append(len(tickets) + 4 * len(limits) + 16 * liked)
+        args += (user, fingerprint, item)
+        for _, _, key, requests, window_ms in limits:
+            keys.append(key)
+            args += (requests, window_ms)
+        keys += (likes + user, recent + item)
+    records, weight = room(shard, bulk=mode == "whole")
+    head = (ownership().own(), mode, records, "" if weight is None else weight, len(all_tickets))
+    return _write((*shard.slices, *counts, *all_tickets, *keys), (*head, bytes(shapes), *args))
 
 
-def read(
-    shard: Shard, items: Sequence[str], user: str | None, ticket_key: str | None = None
-) -> Command:
-    keys = [ticket_key] if ticket_key else []
-    args: list[object] = [len(keys)]
-    count = shard.count
-    keys += [shard.meta, *[count + item for item in items]]
-    if user:
-        keys.append(shard.likes + user)
-        args += items
+def admit(shard: Shard, limits: Sequence[Limit]) -> Command:
+    """Make the command that counts one request against each limit."""
+    args = [part for limit in limits for part in ("", "", "", limit.requests, limit.window_ms)]
+    head = (ownership().own(), "admit", "", "", 0, bytes([4] * len(limits)))
+    return _write((*shard.slices, *[limit.key for limit in limits]), (*head, *args))
+
+
+def read(shard: Shard, reads: Iterable[tuple[Person, Tickets, Sequence[Item]]]) -> Command:
+    likes, count = shard.likes, shard.count
+    keys = [shard.meta]
+    args: list[object] = [ownership().own()]
+    for (user, fingerprint), tickets, items in reads:
+        keys += tickets
+        keys += [count + item for item in items]
+        args += (len(tickets), len(items), user, fingerprint)
+        if user:
+            keys.append(likes + user)
+            args += items
+            args += ("*", "@")
     return _read(keys, args)

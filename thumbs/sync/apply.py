@@ -2,14 +2,16 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 
-from thumbs.db import sql, stored
+from thumbs.db import sql, stored, unlikes
 from thumbs.models import DeadLetter, Thumb
-from thumbs.sync import counts
+from thumbs.redis.keys import Shard
+from thumbs.sync import counts, deletions
+from thumbs.sync.strangers import strangers
 from thumbs.values.ids import ID_PATTERN, TYPE_PATTERN
 from thumbs.values.items import Item
 from thumbs.values.records import IMPORT, LIKE, UNLIKE, Record
@@ -32,23 +34,29 @@ class Applied:
     verbatim: bool = True
 
 
-def apply(records: Sequence[Record], *, floor: int) -> Applied:
+def apply(shard: Shard, records: Sequence[Record], *, floor: int) -> Applied:
     """Store the records, setting aside as dead letters those that never can be."""
     try:
         with transaction.atomic():
-            return _store(records, floor)
+            return _store(shard, records, floor)
     except (MalformedRecord, DatabaseError) as error:
         if not _is_permanent(error):
             raise
         cause = f"{type(error).__name__}: {error}"
     if len(records) == 1:
-        record = records[0]
-        logger.error("Dead letter for item %r and user %r: %s", record.item, record.user, cause)
-        DeadLetter.objects.create(record=f"{record.member} {record.score}", cause=cause)
+        set_aside(records, cause)
         return Applied(verbatim=False)
     half = len(records) // 2
-    first, second = apply(records[:half], floor=floor), apply(records[half:], floor=floor)
+    first, second = (apply(shard, part, floor=floor) for part in (records[:half], records[half:]))
     return Applied(first.changes + second.changes, verbatim=False)
+
+
+def set_aside(records: Sequence[Record], cause: str) -> None:
+    if records:
+        logger.error("%d dead letters, the first %r: %s", len(records), records[0].member, cause)
+        DeadLetter.objects.bulk_create(
+            DeadLetter(record=f"{record.member} {record.score}", cause=cause) for record in records
+        )
 
 
 def _is_permanent(error: Exception) -> bool:
@@ -57,7 +65,7 @@ def _is_permanent(error: Exception) -> bool:
     )
 
 
-def _store(records: Sequence[Record], floor: int) -> Applied:
+def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
     fresh = [record for record in records if record.stamp > floor] if floor else records
     items = {record.item for record in fresh}
     if not all(map(_is_item, items)):
@@ -65,7 +73,8 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
     existing = stored.counts(items)
     to_recount = [each.item for each in fresh if not each.user and each.item in existing]
     pairs = [record for record in fresh if record.user]
-    absent_users = stored.absent_users({record.user for record in pairs})
+    present = stored.people({record.user for record in pairs})
+    pairs = _storable(shard, pairs, existing, present)
     rows = stored.rows([record[:2] for record in pairs])
 
     applied = Applied(verbatim=len(pairs) == len(records))
@@ -76,7 +85,7 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
         item, user, kind, time, _ = record
         row = rows.get((item, user))
         stored_ms = row.liked_ms if row else None
-        gone = item not in existing or user in absent_users
+        gone = item not in existing or user not in present
         if gone or kind == UNLIKE:
             wanted_ms = None
             applied.verbatim &= not gone
@@ -96,11 +105,38 @@ def _store(records: Sequence[Record], floor: int) -> Applied:
         if wanted_ms is None or (not row and kind == LIKE):
             applied.changes.append(Record(item, user) if gone else record)
 
+    unlikes.note(
+        [r for r in pairs if r.kind == UNLIKE and r.item in existing and r.user in present]
+    )
     _delete(deletes)
     _insert(inserts)
     counts.add(deltas)
     counts.recount(to_recount)
     return applied
+
+
+def _storable(
+    shard: Shard, records: list[Record], items: Container[Item], users: Mapping[str, str]
+) -> list[Record]:
+    """Leave out the records that must not touch a row, and set aside the likes that are lost."""
+    acted = {record.user: users.get(record.user, "") for record in records if record.stamp}
+    if others := strangers(shard, acted):
+        foreign = {record for record in records if record.stamp and record.user in others}
+        set_aside(sorted(foreign), "The user is gone, and their id is now another user's.")
+        records = [record for record in records if record not in foreign]
+
+    if lost := [
+        r for r in records if r.kind == LIKE and (r.item not in items or r.user not in users)
+    ]:
+        deleted = deletions.on_purpose(lost)
+        set_aside(
+            [record for record in lost if deleted.isdisjoint(record[:2])],
+            "The item or the user is gone from the database, though nobody deleted it here.",
+        )
+
+    if undone := unlikes.taken_back([record for record in records if record.kind == IMPORT]):
+        return [record for record in records if record not in undone]
+    return records
 
 
 def _delete(keys: list[tuple[int]]) -> None:

@@ -5,11 +5,12 @@ from contextlib import suppress
 from itertools import starmap
 
 from django.db import transaction
+from django.db.models import Q
 
 from thumbs.conf import conf
 from thumbs.db import sql, stored
 from thumbs.errors import Unavailable
-from thumbs.models import Deletion, Thumb
+from thumbs.models import Deletion, Thumb, Unlike
 from thumbs.redis import entries, slices
 from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.sync import counts
@@ -22,8 +23,9 @@ DELETIONS_PER_STEP = 1_000
 ROWS_PER_STEP = 20_000
 
 
-def item_deleted(item: Item) -> None:
-    _announce([Deletion(shard=shard_of(item).number, item_type=item.type, item_id=item.id)])
+def item_deleted(item: Item, *, vanished: bool = False) -> None:
+    number = shard_of(item).number
+    _announce([Deletion(shard=number, item_type=item.type, item_id=item.id, vanished=vanished)])
 
 
 def user_deleted(user: str) -> None:
@@ -40,6 +42,15 @@ def _announce(deletions: list[Deletion]) -> None:
 
     Deletion.objects.bulk_create(deletions)
     transaction.on_commit(tell_redis)
+
+
+def on_purpose(records: Sequence[Record]) -> set[str]:
+    """Give those of the records' items and users that somebody has deleted."""
+    named = Q(user_id__in={record.user for record in records})
+    for item_type, ids in stored.by_type({record.item for record in records}).items():
+        named |= Q(item_type=item_type.name, item_id__in=ids)
+    batch = list(Deletion.objects.filter(named, vanished=False))
+    return {*_items(batch), *_users(batch)}
 
 
 def begin_step(shard: Shard) -> tuple[list[int], list[Pair]]:
@@ -64,6 +75,7 @@ def end_step(shard: Shard, deletion_ids: list[int]) -> None:
         if _rows(shard, batch, 1):
             return
         counts.recount(_items(batch))
+        Unlike.objects.filter(user_id__in=_users(batch)).delete()
         outbox.delete()
     entries.mark_created(stored.counts(_items(batch)))  # An external id is free for a new item.
 
@@ -77,7 +89,7 @@ def _users(batch: Sequence[Deletion]) -> set[str]:
 
 
 def _mark(shard: Shard, batch: Sequence[Deletion]) -> None:
-    entries.mark_deleted(shard, items=_items(batch), users=stored.absent_users(_users(batch)))
+    entries.mark_deleted(shard, items=_items(batch), users=_users(batch))
 
 
 def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[Pair]:
@@ -92,7 +104,7 @@ def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[Pair]:
     of_users = sql.run(
         f"{select % sql.rows(pk=key.sql_type)} FORCE INDEX (thumb_history) ON t.user_id = j.pk"
         f" WHERE MOD(CRC32({item}), %s) = %s LIMIT %s",
-        [(key.to_db(user),) for user in sorted(stored.absent_users(_users(batch)))],
+        [(key.to_db(user),) for user in sorted(_users(batch))],
         conf().shards,
         shard.number,
         most,

@@ -11,6 +11,7 @@ from thumbs.db import stored
 from thumbs.events import outbox
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.redis import slices
+from thumbs.redis.client.connection import ownership
 from thumbs.redis.entries import NOT_LIKED
 from thumbs.redis.keys import Shard
 from thumbs.redis.slices import StoredState, View
@@ -87,6 +88,7 @@ class Loop:
 
     def _disown(self, cursor: SyncCursor, view: View) -> None:
         """Give the cursor an id that no past state of Redis can agree with."""
+        ownership().check(now=True)  # A wiped Redis may have been taken since.
         if cursor.latest_seal or cursor.last_run_at:
             cause = Rebuild.Cause.MISMATCH if view.mark else Rebuild.Cause.WIPED
             logger.warning("Rebuilding shard %d: %s.", self.shard.number, cause.label)
@@ -107,7 +109,7 @@ class Loop:
             self._heat = dict(changed.most_common(HOTTEST))
         chunk = self._window[offset : offset + CHUNK]
 
-        applied = apply(chunk, floor=view.floor)
+        applied = apply(self.shard, chunk, floor=view.floor)
         outbox.record(applied.changes)
 
         cursor.position += len(chunk)
@@ -138,7 +140,7 @@ class Loop:
         self._window_of = None  # If this turn fails, the next reads what is left afresh.
         states = self._as_recorded(chunk) if cursor.verbatim else _as_stored(chunk)
         counts = stored.counts({record.item for record in chunk})
-        slices.release(self.shard, view.slice_id, states, counts, largest_set=stored.HEAVY + 1)
+        slices.release(self.shard, view.slice_id, states, counts, largest_set=stored.HEAVY + 2)
         self._window_of = (view.slice_id, -1)
 
     def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:

@@ -7,10 +7,11 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from thumbs.conf import conf
 from thumbs.db import stored
 from thumbs.errors import ThumbsError, UnknownType
-from thumbs.redis.keys import Shard, shard_of
+from thumbs.redis import slices
+from thumbs.redis.keys import Shard, shard_of, shards
+from thumbs.redis.room import room
 from thumbs.registry import all_types, get_type
 from thumbs.sync import runs
 from thumbs.transfer import external_users, files, spoiled
@@ -48,9 +49,11 @@ def import_likes(
 ) -> Iterator[Batch]:
     """Store a file's good rows a batch at a time, and tell of each batch once it is stored.
 
-    A pair that is already liked keeps its time, so a second run changes nothing.
+    A pair that is liked keeps its time, and a later unlike stands, so a second run changes nothing.
     """
-    size = max(min(BATCH, conf().max_backlog // 2), 1)  # A full backlog would refuse live writes.
+    if not dry_run:
+        slices.expect_import()
+    size = BATCH if dry_run else _batch_size()
     for rows in batched(files.read(lines, exact=exact), size):
         likes, problems = _parse(rows, clock, all_external)
         records = _check(likes, problems)
@@ -123,7 +126,14 @@ def _ask(query: Callable[[Collection[Any]], Iterable[str]], ids: Iterable[str]) 
     return set(chain.from_iterable(map(query, batched(ids, LOOKUP))))
 
 
+def _batch_size() -> int:
+    """Take an eighth of the backlog's room, so that even beside batches single likes have some."""
+    bounds = [each for shard in shards() for each in room(shard) if each is not None]
+    return max(min(BATCH, min(bounds) // 8), 1)
+
+
 def _store(records: list[Record]) -> None:
+    slices.expect_import()
     keys: dict[str, str] = {}
     for named in batched({each.user for each in records if each.user.startswith(PREFIX)}, LOOKUP):
         keys |= external_users.keys(named)

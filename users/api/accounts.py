@@ -10,9 +10,9 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
 from users import services
-from users.api.base import UnlimitedView
 from users.api.permissions import IsAccount
 from users.api.serializers import (
     LoginSerializer,
@@ -22,7 +22,6 @@ from users.api.serializers import (
     TokenSerializer,
 )
 from users.attempts import count_attempt
-from users.tokens import TokenTicket
 
 
 class AccountView(ApiView):
@@ -43,9 +42,10 @@ class AccountView(ApiView):
         return super().answer_error(error)
 
 
-class EntranceView(UnlimitedView, AccountView):
+class EntranceView(AccountView):
     """Ignores `Authorization`, so that a client with a stale token can still get a new one."""
 
+    limits_writes = False
     authentication_classes = []
     permission_classes = []
 
@@ -58,7 +58,7 @@ class UsersView(EntranceView):
     )
     def post(self, request: Request) -> Response:
         """Make an account. 403 if registration is closed."""
-        count_attempt(request._request)
+        count_attempt(self.http_request)
         user = services.register(**self.read(RegistrationSerializer))
         return Response(ProfileSerializer(user).data, 201)
 
@@ -67,22 +67,23 @@ class TokensView(EntranceView):
     @extend_schema(operation_id="log_in", request=LoginSerializer, responses={201: TokenSerializer})
     def post(self, request: Request) -> Response:
         """Log in. The token is shown only this once."""
-        count_attempt(request._request)
-        secret, token = services.sign_in(request._request, **self.read(LoginSerializer))
+        count_attempt(self.http_request)
+        secret, token = services.sign_in(self.http_request, **self.read(LoginSerializer))
         issued = {"token": secret, "expires_at": token.expires_at, "user": token.user}
         return Response(TokenSerializer(issued).data, 201)
 
 
-class CurrentTokenView(UnlimitedView, AccountView):
+class CurrentTokenView(AccountView):
     """Not limited, or whoever stole a token could keep it alive by using up the user's limit."""
+
+    limits_writes = False
 
     @extend_schema(operation_id="log_out", responses={204: None})
     def delete(self, request: Request) -> Response:
         """Log out. The token stops working at once."""
-        ticket = self.gate.ticket
-        if not isinstance(ticket, TokenTicket):
+        if not isinstance(request.auth, Claim):
             raise exceptions.NotFound(_("This request was made with a session, not a token."))
-        services.sign_out(ticket)
+        services.sign_out(request.auth.tickets[0].name)
         return Response(status=204)
 
 
@@ -107,12 +108,14 @@ class ProfileView(AccountView):
         return Response(status=204)
 
 
-class PasswordView(UnlimitedView, AccountView):
+class PasswordView(AccountView):
+    limits_writes = False
+
     @extend_schema(
         operation_id="change_password", request=PasswordChangeSerializer, responses={204: None}
     )
     def put(self, request: Request) -> Response:
         """Change the password. Every token and session ends, this one too."""
-        count_attempt(request._request)
+        count_attempt(self.http_request)
         services.change_password(self.user, **self.read(PasswordChangeSerializer))
         return Response(status=204)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 
 
@@ -18,3 +19,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
                 "With a service key, the header `Thumbs-User` names the host's user to act for."
             ),
         }
+
+
+class CookieScheme(SessionScheme):
+    target_class = "users.authentication.SessionAuthentication"

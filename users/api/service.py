@@ -7,18 +7,19 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
 from thumbs.registry import get_type
 from thumbs.services import delete_item
 from users import batches, external
-from users.api.base import UnlimitedView
 from users.api.permissions import IsService
 from users.api.serializers import BatchResultsSerializer, BatchSerializer
 from users.authentication import BearerAuthentication
 from users.errors import NotExternal
 
 
-class ServiceView(UnlimitedView):
+class ServiceView(ApiView):
+    limits_writes = False
     authentication_classes = [BearerAuthentication]
     permission_classes = [IsService]
 

@@ -1,9 +1,11 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandParser
 
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.ops import jobs
+from thumbs.sync import adoption
+from thumbs.sync.cursors import check_shard_count
 
 
 class Command(BaseCommand):
@@ -12,8 +14,27 @@ class Command(BaseCommand):
         "Run it after restoring MySQL. Writes get 503 for a moment."
     )
 
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--adopt",
+            action="store_true",
+            help="take over a Redis that belongs to another database",
+        )
+
     @plain_errors()
-    def handle(self, *, verbosity: int, **options: Any) -> None:
+    def handle(self, *, adopt: bool, verbosity: int, **options: Any) -> None:
+        if adopt and (found := adoption.survey()):
+            check_shard_count()
+            fate = (
+                "This database is a copy of that one, so they are stored here."
+                if found.is_copy
+                else "They are not this database's, so they become dead letters."
+            )
+            self.stdout.write(
+                f"This Redis belongs to the database {found.owner}. "
+                f"Changes that wait in it: {found.waiting:,}. {fate if found.waiting else ''}"
+            )
+            adoption.adopt(found)
         with progress("changes", verbosity) as advance:
             jobs.rebuild(progress=advance)
         if verbosity:

@@ -75,7 +75,10 @@ class Cluster:
     def exchange(
         self, commands: Sequence[Command], near: str | None = None, replicas: int = 0
     ) -> list[Any]:
-        """Refused commands are sent again in their order. One that ran is never held up by them."""
+        """Refused commands are sent again in their order. One that ran is never held up by them.
+
+        A command whose node is down gives RedisUnavailable in place of its reply.
+        """
         started = monotonic()
         # Once waiting has proved futile, only redirections are followed, which takes no pause
         # to speak of. Or one stalled slot would tie up every web thread.
@@ -115,16 +118,21 @@ class Cluster:
         for node, failure in failures.items():
             for call in groups[node]:
                 replaced = not call.asking and self._owners[call.slot] is not node
-                if not (replaced and isinstance(failure, Unsent)):
-                    raise failure
-                call.reply = ClusterDownError("The slot's primary was replaced a moment ago.")
+                if replaced and isinstance(failure, Unsent):
+                    call.reply = ClusterDownError("The slot's primary was replaced a moment ago.")
+                else:
+                    call.reply, call.done = failure, True
 
     def _route(self, calls: list[_Call]) -> dict[Node, list[_Call]]:
         """Group calls by node. A slot goes to one node a round, which keeps its calls in order."""
         groups = defaultdict(list)
         targets: dict[int, Node | None] = {}
         for call in calls:
-            node = call.asking or self._owners[call.slot] or self._find_owner(call.slot)
+            try:
+                node = call.asking or self._owners[call.slot] or self._find_owner(call.slot)
+            except RedisUnavailable as error:
+                call.reply, call.done = error, True
+                continue
             if targets.setdefault(call.slot, node) is node:
                 groups[node].append(call)
             else:

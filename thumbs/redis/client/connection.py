@@ -2,27 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cache
-from hashlib import sha1
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from django.conf import settings
 from django.core.cache import caches
 from django.core.signals import setting_changed
+from django.db import ProgrammingError
 from django.dispatch import receiver
 from django_redis import get_redis_connection
 from redis.exceptions import NoScriptError, ResponseError
 
 from thumbs.conf import conf
-from thumbs.errors import OutcomeUnknown, RedisUnavailable
+from thumbs.errors import DatabaseUnavailable, OutcomeUnknown, RedisUnavailable
 from thumbs.ops.metrics import REDIS_SECONDS
 from thumbs.redis.client import cluster
 from thumbs.redis.client.node import Command, Node, Unconfirmed
+from thumbs.redis.client.ownership import Ownership
+from thumbs.redis.client.script import by_source
 
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel carries the scripts inside the package; a checkout has them at its top level.
-_SCRIPTS = _PACKAGE / "lua" if (_PACKAGE / "lua").is_dir() else _PACKAGE.parent / "scripts" / "lua"
 # Those with no class in redis-py. The last two end a script that deleted a key of a moving slot.
 _REFUSALS = (
     "BUSY",
@@ -31,20 +29,6 @@ _REFUSALS = (
     "Script attempted to access a non local key",
     "Unable to execute multiple keys command",
 )
-
-_sources: dict[str, bytes] = {}
-
-
-class Script:
-    """A file of scripts/lua. Calling it gives the command that runs it."""
-
-    def __init__(self, name: str) -> None:
-        source = (_SCRIPTS / f"{name}.lua").read_bytes()
-        self.sha = sha1(source, usedforsecurity=False).hexdigest()
-        _sources[self.sha] = source
-
-    def __call__(self, keys: Sequence[str], args: Sequence[object] = ()) -> Command:
-        return ("EVALSHA", self.sha, len(keys), *keys, *args)
 
 
 @cache
@@ -56,41 +40,82 @@ def transport() -> Node | cluster.Cluster:
     return Node(get_redis_connection(alias).connection_pool)
 
 
-def send(command: Command, *, near: str | None = None) -> Any:
-    return send_many((command,), near=near)[0]
+@cache
+def ownership() -> Ownership:
+    return Ownership(send_unchecked)
+
+
+def send(command: Command, *, near: str | None = None, probe: bool = False) -> Any:
+    return send_many((command,), near=near, probe=probe)[0]
 
 
 def send_many(
-    commands: Sequence[Command], *, near: str | None = None, replicas: int = 0
+    commands: Sequence[Command], *, near: str | None = None, replicas: int = 0, probe: bool = False
 ) -> list[Any]:
-    """Run commands in one round trip per server, and give their replies.
+    """Like `send_each`, but raise if any command failed."""
+    return _raising(send_each(commands, near=near, replicas=replicas, probe=probe))
 
-    A script that the server has forgotten runs again by its source, after the others.
+
+def send_each(
+    commands: Sequence[Command], *, near: str | None = None, replicas: int = 0, probe: bool = False
+) -> list[Any]:
+    """Run commands in one round trip per server. Give each one's reply, or its exception.
+
+    A `probe` only asks after Redis's health, so it may go while the database cannot say who it is.
     """
     if not commands:
         return []
+    try:
+        ownership().check()
+    except (DatabaseUnavailable, ProgrammingError):
+        if not probe:
+            raise
+    except RedisUnavailable as error:
+        return [error] * len(commands)
+    return _exchange(commands, near, replicas)
+
+
+def send_unchecked(*commands: Command, near: str | None = None) -> Any:
+    """Run commands in whoever's Redis it is, and give the last one's reply."""
+    return _raising(_exchange(commands, near, 0))[-1]
+
+
+def _exchange(commands: Sequence[Command], near: str | None, replicas: int) -> list[Any]:
+    """A script that the server has forgotten runs again by its source, after the others."""
     started = perf_counter()
-    replies = transport().exchange(commands, near, replicas)
+    try:
+        replies = transport().exchange(commands, near, replicas)
+    except RedisUnavailable as error:
+        return [error] * len(commands)
     REDIS_SECONDS.observe(perf_counter() - started)
-    for reply in replies:
-        if isinstance(reply, ResponseError):
-            return _mend(commands, replies, replicas)
+    failed = [place for place, reply in enumerate(replies) if isinstance(reply, ResponseError)]
+    forgotten = [place for place in failed if isinstance(replies[place], NoScriptError)]
+    for place in failed:
+        replies[place] = _explained(replies[place])
+    if forgotten:
+        again = _exchange([by_source(commands[place]) for place in forgotten], near, replicas)
+        for place, reply in zip(forgotten, again, strict=True):
+            replies[place] = reply
     return replies
 
 
-def _mend(commands: Sequence[Command], replies: list[Any], replicas: int) -> list[Any]:
-    """Run forgotten scripts again, and raise for any other error, a lack of replicas last."""
+def _explained(reply: ResponseError) -> Exception:
+    """Give what an error reply means to the caller. One that is a fault of ours stays as it is."""
+    if isinstance(reply, Unconfirmed):
+        return OutcomeUnknown()
+    if str(reply).startswith("OWNER "):
+        return ownership().refusal(str(reply).removeprefix("OWNER "))
+    if type(reply) is ResponseError and not str(reply).startswith(_REFUSALS):
+        return reply
+    error = RedisUnavailable()
+    error.__cause__ = reply
+    return error
+
+
+def _raising(replies: list[Any]) -> list[Any]:
     for reply in replies:
-        if isinstance(reply, ResponseError) and not isinstance(reply, NoScriptError | Unconfirmed):
-            if type(reply) is ResponseError and not str(reply).startswith(_REFUSALS):
-                raise reply
-            raise RedisUnavailable from reply
-    forgotten = [place for place, reply in enumerate(replies) if isinstance(reply, NoScriptError)]
-    again = [("EVAL", _sources[commands[place][1]], *commands[place][2:]) for place in forgotten]
-    for place, reply in zip(forgotten, send_many(again, replicas=replicas), strict=True):
-        replies[place] = reply
-    if any(isinstance(reply, Unconfirmed) for reply in replies):
-        raise OutcomeUnknown
+        if isinstance(reply, Exception):
+            raise reply
     return replies
 
 
@@ -98,3 +123,4 @@ def _mend(commands: Sequence[Command], replies: list[Any], replicas: int) -> lis
 def _reconnect(setting: str, **_: object) -> None:
     if setting in {"CACHES", "THUMBS_CACHE"}:
         transport.cache_clear()
+        ownership.cache_clear()
