@@ -31,12 +31,14 @@ class Scheduler(DatabaseScheduler):
     def setup_schedule(self) -> None:
         """Leave the reading to the first tick that finds MySQL."""
         timeouts.for_beat()
+        if refusal := status.pulse().foreign_redis:
+            sys.exit(refusal)
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         try:
             now = status.pulse()
             if now.foreign_redis:
-                sys.exit(now.foreign_redis)
+                return self._wait(now.foreign_redis)
             self._watch()
             # What falls due meanwhile is sent as soon as it is back.
             if not now.mysql_up or now.mysql_read_only:

@@ -199,7 +199,7 @@ def test_export_and_import(host, browser, ids):
     assert stored(host) == [0, {"Pie": 0, "Soup": 0}]
 
     stranger = f"ext:1,recipe,{ids.pie},1710495000\n"
-    result = host.manage("import_thumbs", "-", stdin=exported + stranger, check=False)
+    result = host.manage("import_thumbs", "-", "--restore", stdin=exported + stranger, check=False)
     assert "line 4: user 'ext:1': This project has no external users." in result.stderr
     assert stored(host) == [2, {"Pie": 2, "Soup": 0}]
     assert (

@@ -141,7 +141,7 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
 
 
 def read_stored(reads: Sequence[Read]) -> None:
-    """Take what Redis could not give from MySQL, which lacks the changes that are not synced yet."""
+    """Take what Redis could not give from MySQL, which lacks the unsynced changes."""
     counts = stored.counts({item for read in reads for item in read.offline})
     rows = stored.rows(
         [

@@ -7,6 +7,9 @@ from thumbs.models import Unlike
 from thumbs.values.records import Record
 
 _RECORDS = sql.rows(**sql.ITEM, user_id=sql.ID, ms="BIGINT")
+_THEIR_UNLIKES = f"""
+    {_RECORDS} STRAIGHT_JOIN {sql.table(Unlike)} u ON u.user_id = j.user_id AND {sql.same_item("u")}
+"""
 
 
 def note(unlikes: Sequence[Record]) -> None:
@@ -24,14 +27,14 @@ def note(unlikes: Sequence[Record]) -> None:
 def taken_back(imports: Sequence[Record]) -> set[Record]:
     """Give those of the imported likes that are older than their user's unlike."""
     found = sql.run(
-        f"""
-        SELECT j.n FROM {_RECORDS} STRAIGHT_JOIN {sql.table(Unlike)} u
-            ON u.user_id = j.user_id AND {sql.same_item("u")}
-        WHERE u.unliked_at >= {sql.from_ms("j.ms")}
-        """,
+        f"SELECT j.n FROM {_THEIR_UNLIKES} WHERE u.unliked_at >= {sql.from_ms('j.ms')}",
         _values(imports),
     )
     return {imports[n - 1] for (n,) in found}
+
+
+def forget(imports: Sequence[Record]) -> None:
+    sql.run(f"DELETE u FROM {_THEIR_UNLIKES}", _values(imports))
 
 
 def _values(records: Sequence[Record]) -> list[tuple[object, ...]]:

@@ -7,13 +7,14 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from thumbs.db import stored
+from thumbs.db import stored, unlikes
 from thumbs.errors import ThumbsError, UnknownType
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.redis.room import room
 from thumbs.registry import all_types, get_type
 from thumbs.sync import runs
+from thumbs.sync.loop import Loop
 from thumbs.transfer import external_users, files, spoiled
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.external_users import PREFIX
@@ -45,11 +46,13 @@ def import_likes(
     clock: Clock,
     all_external: bool = False,
     exact: bool = False,
+    restore: bool = False,
     dry_run: bool = False,
 ) -> Iterator[Batch]:
     """Store a file's good rows a batch at a time, and tell of each batch once it is stored.
 
     A pair that is liked keeps its time, and a later unlike stands, so a second run changes nothing.
+    With `restore`, the file overrules the unlikes.
     """
     if not dry_run:
         slices.expect_import()
@@ -58,7 +61,7 @@ def import_likes(
         likes, problems = _parse(rows, clock, all_external)
         records = _check(likes, problems)
         if not dry_run:
-            _store(records)
+            _store(records, restore=restore)
         yield Batch(len(records), sorted(problems))
 
 
@@ -132,7 +135,7 @@ def _batch_size() -> int:
     return max(min(BATCH, min(bounds) // 8), 1)
 
 
-def _store(records: list[Record]) -> None:
+def _store(records: list[Record], *, restore: bool) -> None:
     slices.expect_import()
     keys: dict[str, str] = {}
     for named in batched({each.user for each in records if each.user.startswith(PREFIX)}, LOOKUP):
@@ -142,4 +145,7 @@ def _store(records: list[Record]) -> None:
     for item, user, kind, time, _ in records:
         by_shard[place(item)].append(Record(item, keys.get(user, user), kind, time))
     for shard, of_shard in by_shard.items():
+        if restore:
+            Loop(shard).drain()  # So that no unlike is still to be noted.
+            unlikes.forget(of_shard)
         runs.store(shard, of_shard)

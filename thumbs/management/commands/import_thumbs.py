@@ -39,6 +39,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--exact-ids", action="store_true", help="take ids such as NULL or 1.0 as real ones"
         )
+        parser.add_argument(
+            "--restore",
+            action="store_true",
+            help="also bring back likes that were taken back since",
+        )
         parser.add_argument("--timezone", type=zone, help="the zone of times that name none")
         parser.add_argument(
             "--time-format",
@@ -73,6 +78,7 @@ class Command(BaseCommand):
             clock=Clock(options["timezone"], options["time_format"]),
             all_external=options["external_users"],
             exact=options["exact_ids"],
+            restore=options["restore"],
             dry_run=dry_run,
         )
         size = fstat(source.fileno()).st_size if source.seekable() else None
