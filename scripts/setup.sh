@@ -113,6 +113,7 @@ python_package() {
     "$PYTHON" -c "import sys; print('python3.%d-$1' % sys.version_info.minor)"
 }
 
+# install_test_programs [PYTEST ARGUMENT...]
 # The tests that need one of these skip without it, so a failure here is only a warning.
 install_test_programs() {
     local pair package missing=''
@@ -123,6 +124,7 @@ install_test_programs() {
         [ "$package" = chromium ] && grep -qs '^ID=ubuntu' /etc/os-release && continue
         have "${pair%:*}" || missing="$missing $package"
     done
+    case " $* " in *" --firefox "*) have firefox firefox-esr || missing="$missing firefox-esr" ;; esac
     [ -n "$missing" ] || return 0
     if can_use_apt; then
         say "Installing with apt, for the tests:$missing"

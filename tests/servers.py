@@ -29,11 +29,17 @@ def pytest_addoption(parser):
     parser.addoption(
         "--scale-out", action="store_true", help="also run the slow failover and broker tests"
     )
+    parser.addoption("--firefox", action="store_true", help="run the browser tests in Firefox")
+    parser.addoption(
+        "--accessibility", action="store_true", help="also check every page with axe-core"
+    )
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "scale_out: runs only with --scale-out")
     config.addinivalue_line("markers", "one_node: does not run with --cluster")
+    config.addinivalue_line("markers", "chromium_only: does not run with --firefox")
+    config.addinivalue_line("markers", "accessibility: runs only with --accessibility")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -42,6 +48,10 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip(reason="needs --scale-out"))
         if item.get_closest_marker("one_node") and config.option.cluster:
             item.add_marker(pytest.mark.skip(reason="is about a single Redis"))
+        if item.get_closest_marker("chromium_only") and config.option.firefox:
+            item.add_marker(pytest.mark.skip(reason="needs a feature of Chromium's driver"))
+        if item.get_closest_marker("accessibility") and not config.option.accessibility:
+            item.add_marker(pytest.mark.skip(reason="needs --accessibility"))
 
 
 @pytest.hookimpl(wrapper=True)

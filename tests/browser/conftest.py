@@ -1,7 +1,8 @@
 """A real browser, and the real WSGI application in a thread."""
 
 import shutil
-from contextlib import ExitStack, contextmanager
+import socket
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Thread
 
 import pytest
@@ -14,24 +15,55 @@ from thumbsite.handlers import Handler
 expect.set_options(timeout=30_000)  # Only so that a failure does not hang.
 
 
+class Server(ThreadedWSGIServer):
+    daemon_threads = False  # No request may outlive its test.
+    request_queue_size = 100
+
+    def __init__(self):
+        self.connections = []
+        super().__init__(("127.0.0.1", 0), WSGIRequestHandler)
+
+    def process_request(self, request, client_address):
+        self.connections.append(request)
+        super().process_request(request, client_address)
+
+    def server_close(self):
+        for connection in self.connections:  # Firefox keeps idle ones open for minutes.
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RD)
+        super().server_close()
+
+
 @contextmanager
 def serving(application):
-    with ThreadedWSGIServer(("127.0.0.1", 0), WSGIRequestHandler) as server:
-        server.daemon_threads = False  # No request may outlive its test.
+    with Server() as server:
         server.set_app(application)
         Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
 
 
-@pytest.fixture(scope="module")
-def browser():
+def launch_chromium(playwright):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("Chromium is not on PATH.")
+    return playwright.chromium.launch(executable_path=chromium)
+
+
+def launch_firefox(playwright):
+    firefox = shutil.which("firefox") or shutil.which("firefox-esr")
+    if not firefox:
+        pytest.fail("Firefox is not on PATH.")
+    # This channel drives an ordinary Firefox, through WebDriver BiDi.
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+
+
+@pytest.fixture(scope="module")
+def browser(pytestconfig):
+    launch = launch_firefox if pytestconfig.option.firefox else launch_chromium
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop here.
-        with playwright.chromium.launch(executable_path=chromium) as running:
+        with launch(playwright) as running:
             yield running
 
 

@@ -63,4 +63,4 @@ def test_long_words_fit_a_phone(page, sign_in, make_user, make_blog):
     page.set_viewport_size({"width": 320, "height": 600})
     for path in ("/", blog.get_absolute_url(), f"/authors/{author.pk}"):
         page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320

@@ -1,0 +1,15 @@
+"""The axe-core accessibility check, for tests marked `accessibility`."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+
+def violations(page):
+    """Describe each fault of the page as it stands, in the light theme and in the dark one."""
+    found = []
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        page.wait_for_function("!document.getAnimations().length")  # Colours fade.
+        for rule in Axe().run(page).response["violations"]:
+            tags = [node["html"].splitlines()[0][:200] for node in rule["nodes"]]
+            found += [f"{theme}, {rule['id']}: {tag}" for tag in tags]
+    return found
