@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
@@ -9,13 +11,15 @@ class ThumbsConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from thumbs import checks, receivers  # noqa: F401
+        from thumbs import checks, extras, receivers  # noqa: F401
         from thumbs.conf import conf
         from thumbs.events import outbox
         from thumbs.ops import schedules, server_checks, stored_types  # noqa: F401
         from thumbs.registry import register_external
 
         receivers.connect()
+        if extras.installed("metrics"):
+            import_module("thumbs.ops.prometheus")
         post_migrate.connect(schedules.install_after_migrate, sender=self)
         post_migrate.connect(outbox.announce_after_migrate, sender=self)
         for name in conf().external_types:

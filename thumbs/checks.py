@@ -12,9 +12,8 @@ from django.core.checks import CheckMessage, Error
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 from django.utils.module_loading import import_string
-from django_redis.cache import RedisCache
 
-from thumbs import events
+from thumbs import events, extras
 from thumbs.access.limits import parse_rate
 from thumbs.conf import conf
 from thumbs.redis.client.urls import NO_BROKER
@@ -58,6 +57,10 @@ def check_database(**_: Any) -> list[CheckMessage]:
 def check_cache(**_: Any) -> list[CheckMessage]:
     """Likes wait in this cache's Redis, and `cache.clear()` empties a whole Redis database."""
     alias = conf().cache
+    if missing := extras.require("redis", f"CACHES[{alias!r}]"):
+        return [*missing]
+    from django_redis.cache import RedisCache
+
     own = settings.CACHES.get(alias, {})
     if not _has_backend(own, RedisCache) or not own.get("LOCATION"):
         message = f"CACHES[{alias!r}] must be a django_redis.cache.RedisCache with a LOCATION."

@@ -12,7 +12,7 @@ from redis import RedisError
 
 from tests.deploy.files import program
 from tests.downtime import redis_at
-from thumbs.events.destinations import stream_client
+from thumbs.events.stream import stream_client
 from thumbs.ops.status import pulse
 from thumbsite import redis_settings
 from thumbsite.dev.home import IMPORT_ROOT

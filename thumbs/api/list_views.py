@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
@@ -14,6 +13,7 @@ from thumbs import selectors
 from thumbs.access.staff import staff_may
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
+from thumbs.api.openapi import OpenApiParameter, extend_schema
 from thumbs.api.pagination import KeysetPagination, cursor_of, envelope, limit_of
 from thumbs.api.serializers import LikedSerializer, LikerSerializer, RankingSerializer
 from thumbs.errors import UserNotFound

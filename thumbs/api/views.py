@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions
 from rest_framework.request import Request
 
@@ -13,6 +12,7 @@ from thumbs.access.callers import Caller, prove
 from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
+from thumbs.api.openapi import OpenApiParameter, extend_schema
 from thumbs.api.serializers import (
     ChangeSerializer,
     OutcomeSerializer,

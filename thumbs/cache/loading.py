@@ -8,7 +8,7 @@ from thumbs.db import stored
 from thumbs.ops.metrics import ITEM_MISSES, PAIR_MISSES, USER_MISSES
 from thumbs.redis import entries
 from thumbs.redis.client.connection import send_many
-from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Command
 from thumbs.redis.keys import Shard, by_shard
 from thumbs.registry import stored_type
 from thumbs.values.items import Item, Pair

@@ -12,7 +12,7 @@ from thumbs.db import stored
 from thumbs.errors import ItemNotFound, RedisUnavailable
 from thumbs.redis import state
 from thumbs.redis.client.connection import send_each
-from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Command
 from thumbs.redis.entries import ABSENT, UNKNOWN
 from thumbs.redis.keys import Shard, by_shard
 from thumbs.registry import ItemType

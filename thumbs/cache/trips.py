@@ -21,7 +21,7 @@ from thumbs.db import stored
 from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import NotFound, Rebuilding, RedisUnavailable, Unavailable
 from thumbs.redis import entries, slices
-from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Command
 from thumbs.redis.keys import shard_of, shards
 from thumbs.redis.state import MAX_WRITES
 from thumbs.sync.loop import Loop

@@ -13,7 +13,7 @@ from thumbs.errors import BacklogFull, ItemNotFound, NotFound, UserNotFound
 from thumbs.ops import metrics
 from thumbs.redis import state
 from thumbs.redis.client.connection import send_each
-from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Command
 from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.registry import ItemType
 from thumbs.sync import durability

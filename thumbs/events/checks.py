@@ -3,17 +3,21 @@
 from base64 import b64decode
 from collections.abc import Iterator
 
-import httpx
 from django.core.checks import CheckMessage, Error
 
+from thumbs import extras
 from thumbs.conf import conf
-from thumbs.events.destinations import stream_client
 
 SHORTEST_SECRET = 24  # In bytes, as Standard Webhooks asks.
 
 
 def check_settings() -> list[CheckMessage]:
-    return list(_errors())
+    missing: list[CheckMessage] = []
+    if conf().webhook_url:
+        missing += extras.require("webhooks", "THUMBS_WEBHOOK_URL")
+    if conf().stream_url:
+        missing += extras.require("redis", "THUMBS_STREAM_URL")
+    return missing or list(_errors())
 
 
 def _errors() -> Iterator[Error]:
@@ -36,6 +40,8 @@ def _errors() -> Iterator[Error]:
 
 
 def _is_web_url(text: str) -> bool:
+    import httpx
+
     try:
         url = httpx.URL(text)
     except httpx.InvalidURL:
@@ -51,6 +57,8 @@ def _is_secret(text: str) -> bool:
 
 
 def _can_make_stream_client() -> bool:
+    from thumbs.events.stream import stream_client
+
     try:
         stream_client()
     except ValueError:

@@ -5,14 +5,8 @@ much. They need no lock: CPython does not switch threads inside a `+=` on built-
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from typing import Generic, TypeVar
-
-from prometheus_client import REGISTRY
-from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
-from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 
 Row = tuple[str, Sequence[str], Sequence[float]]  # A metric's name, label values and numbers.
 
@@ -49,7 +43,7 @@ class Family(Generic[Tally]):
     def __init__(self, name: str, meaning: str, label_names: Sequence[str] = ()) -> None:
         self.name, self.meaning, self.label_names = name, meaning, label_names
         self.tallies: dict[tuple[str, ...], Tally] = {}
-        _families[name] = self
+        families[name] = self
 
     def labels(self, *values: str) -> Tally:
         return self.tallies.get(values) or self.tallies.setdefault(values, self._new_tally())
@@ -57,19 +51,10 @@ class Family(Generic[Tally]):
     def _new_tally(self) -> Tally:
         raise NotImplementedError
 
-    def export(self, totals: dict[tuple[str, ...], list[float]]) -> Metric:
-        raise NotImplementedError
-
 
 class Counter(Family[Count]):
     def _new_tally(self) -> Count:
         return Count()
-
-    def export(self, totals: dict[tuple[str, ...], list[float]]) -> Metric:
-        metric = CounterMetricFamily(self.name, self.meaning, labels=self.label_names)
-        for values, (count,) in totals.items():
-            metric.add_metric(values, count)
-        return metric
 
 
 class Histogram(Family[Timings]):
@@ -82,40 +67,17 @@ class Histogram(Family[Timings]):
     def _new_tally(self) -> Timings:
         return Timings(self.buckets)
 
-    def export(self, totals: dict[tuple[str, ...], list[float]]) -> Metric:
-        metric = HistogramMetricFamily(self.name, self.meaning, labels=self.label_names)
-        bounds = [*map(floatToGoString, self.buckets), "+Inf"]
-        for values, (*counts, seconds) in totals.items():
-            metric.add_metric(values, list(zip(bounds, accumulate(counts), strict=True)), seconds)
-        return metric
 
-
-_families: dict[str, Family[Count] | Family[Timings]] = {}
+families: dict[str, Family[Count] | Family[Timings]] = {}
 
 
 def snapshot() -> list[Row]:
     """Give all that this process has counted."""
     return [
         (name, values, tally.numbers.copy())
-        for name, family in _families.copy().items()
+        for name, family in families.copy().items()
         for values, tally in family.tallies.copy().items()
     ]
-
-
-def export(rows: Iterable[Row]) -> Iterator[Metric]:
-    """Add up the snapshots of any number of processes."""
-    totals: dict[str, dict[tuple[str, ...], list[float]]] = {name: {} for name in _families}
-    for name, values, numbers in rows:
-        total = totals[name].setdefault(tuple(values), [0] * len(numbers))
-        total[:] = map(sum, zip(total, numbers, strict=True))
-    return (_families[name].export(found) for name, found in totals.items())
-
-
-class _ThisProcess(Collector):
-    """For a host project that exports prometheus_client's default registry."""
-
-    def collect(self) -> Iterator[Metric]:
-        return export(snapshot())
 
 
 _outcomes = Counter("thumbs_writes", "Likes and unlikes, by outcome.", ["outcome"])
@@ -137,5 +99,3 @@ REDIS_SECONDS = Histogram(
     "Round trips to Redis.",
     buckets=(0.0005, 0.001, 0.002, 0.005, 0.01, 0.05, 0.25, 1),
 ).labels()
-
-REGISTRY.register(_ThisProcess())

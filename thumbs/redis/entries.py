@@ -5,8 +5,7 @@ from itertools import chain
 from random import randint
 
 from thumbs.redis.client.connection import send, send_many
-from thumbs.redis.client.node import Command
-from thumbs.redis.client.script import Script
+from thumbs.redis.client.script import Command, Script
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.values.batches import batched
 from thumbs.values.items import Item

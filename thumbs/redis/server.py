@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
-from redis.exceptions import NoPermissionError, ResponseError
 
 from thumbs.errors import RedisUnavailable
 from thumbs.redis.client.connection import send
-from thumbs.redis.client.node import Command
+from thumbs.redis.client.script import Command
 from thumbs.redis.keys import Shard, shards
 
 _SETTINGS = (
@@ -85,6 +84,8 @@ def _setup(shard: Shard) -> Setup:
 
 def _ask(command: Command, shard: Shard) -> Any:
     """Give the reply, or None if the command is renamed or denied."""
+    from redis.exceptions import NoPermissionError, ResponseError  # An extra.
+
     try:
         return send(command, near=shard.meta, probe=True)
     except ResponseError:

@@ -8,8 +8,7 @@ from time import time_ns
 from typing import Literal, NamedTuple
 
 from thumbs.redis.client.connection import ownership, send, send_many
-from thumbs.redis.client.node import Command
-from thumbs.redis.client.script import Script
+from thumbs.redis.client.script import Command, Script
 from thumbs.redis.entries import ABSENT, ABSENT_TTL, clean_ttl
 from thumbs.redis.keys import Shard, shards
 from thumbs.values.items import Item

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from thumbs.redis.client.connection import ownership
-from thumbs.redis.client.node import Command
-from thumbs.redis.client.script import Script
+from thumbs.redis.client.script import Command, Script
 from thumbs.redis.keys import Shard
 from thumbs.redis.room import room
 from thumbs.values.items import Item

@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.registry import Collector
 
 from thumbs.access import limits
-from thumbs.ops import metrics
+from thumbs.ops import metrics, prometheus
 from thumbsite.metrics import stores, traffic
 from thumbsite.metrics.sharing import FOLDER_VARIABLE, Share
 
@@ -30,7 +30,7 @@ class Server(Collector):
 
     def collect(self) -> Iterator[Metric]:
         yield from stores.collect()
-        yield from metrics.export(self._rows())
+        yield from prometheus.export(self._rows())
 
 
 def with_metrics(application: WSGIApplication, *, token: str) -> WSGIApplication:

@@ -19,7 +19,8 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import AskError, ClusterDownError, MovedError, TryAgainError
 
 from thumbs.errors import RedisUnavailable
-from thumbs.redis.client.node import Command, Node, Unsent
+from thumbs.redis.client.node import Node, Unsent
+from thumbs.redis.client.script import Command
 
 PATIENCE = 1.5  # For a slot that is moving or has no primary.
 REFRESH_PAUSE = 0.1

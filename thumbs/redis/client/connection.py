@@ -1,25 +1,28 @@
-"""The one way to Redis: commands and registered scripts, through the django-redis connection."""
+"""The one way to Redis: commands and registered scripts, through the django-redis connection.
+
+redis-py is an extra, so it is imported only once there is something to send.
+"""
 
 from collections.abc import Sequence
 from functools import cache
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.cache import caches
 from django.core.signals import setting_changed
 from django.db import ProgrammingError
 from django.dispatch import receiver
-from django_redis import get_redis_connection
-from redis.exceptions import NoScriptError, ResponseError
 
 from thumbs.conf import conf
 from thumbs.errors import DatabaseUnavailable, OutcomeUnknown, RedisUnavailable
 from thumbs.ops.metrics import REDIS_SECONDS
-from thumbs.redis.client import cluster
-from thumbs.redis.client.node import Command, Node, Unconfirmed
 from thumbs.redis.client.ownership import Ownership
-from thumbs.redis.client.script import by_source
+from thumbs.redis.client.script import Command, by_source
+
+if TYPE_CHECKING:
+    from thumbs.redis.client.cluster import Cluster
+    from thumbs.redis.client.node import Node
 
 # Those with no class in redis-py. The last two end a script that deleted a key of a moving slot.
 _REFUSALS = (
@@ -32,7 +35,12 @@ _REFUSALS = (
 
 
 @cache
-def transport() -> Node | cluster.Cluster:
+def transport() -> "Node | Cluster":
+    from django_redis import get_redis_connection
+
+    from thumbs.redis.client import cluster
+    from thumbs.redis.client.node import Node
+
     alias = conf().cache
     factory = caches[alias].client.connection_factory  # type: ignore[attr-defined]
     if isinstance(factory, cluster.ConnectionFactory):
@@ -88,7 +96,11 @@ def _exchange(commands: Sequence[Command], near: str | None, replicas: int) -> l
     except RedisUnavailable as error:
         return [error] * len(commands)
     REDIS_SECONDS.observe(perf_counter() - started)
-    failed = [place for place, reply in enumerate(replies) if isinstance(reply, ResponseError)]
+    failed = [place for place, reply in enumerate(replies) if isinstance(reply, Exception)]
+    if not failed:
+        return replies
+    from redis.exceptions import NoScriptError
+
     forgotten = [place for place in failed if isinstance(replies[place], NoScriptError)]
     for place in failed:
         replies[place] = _explained(replies[place])
@@ -99,8 +111,14 @@ def _exchange(commands: Sequence[Command], near: str | None, replicas: int) -> l
     return replies
 
 
-def _explained(reply: ResponseError) -> Exception:
+def _explained(reply: Exception) -> Exception:
     """Give what an error reply means to the caller. One that is a fault of ours stays as it is."""
+    from redis.exceptions import ResponseError
+
+    from thumbs.redis.client.node import Unconfirmed
+
+    if not isinstance(reply, ResponseError):
+        return reply
     if isinstance(reply, Unconfirmed):
         return OutcomeUnknown()
     if str(reply).startswith("OWNER "):

@@ -15,13 +15,13 @@ from redis.retry import Retry
 
 from thumbs.errors import RedisIsCluster, RedisReadOnly, RedisUnavailable
 from thumbs.redis.client.breaker import Breaker
+from thumbs.redis.client.script import Command
 
 TIMEOUT = 1.5
 WAIT_MS = 1000
 IDLE = 0.25  # A connection that lay idle for longer may have been closed by the server.
 ROLE_PAUSE = 0.5  # How long a connection trusts that its server is still the primary.
 
-Command = tuple[Any, ...]
 # Connection, commands, replicas, start, and when the connection last asked for the server's role.
 Flight = tuple[AbstractConnection, int, int, float, float]
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from hashlib import sha1
 from pathlib import Path
+from typing import Any
 
-from thumbs.redis.client.node import Command
+Command = tuple[Any, ...]
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the scripts inside the package; a checkout has them at its top level.
