@@ -14,12 +14,12 @@ from thumbs.db.outages import put_off
 from thumbs.events import delivery
 from thumbs.models import EventBatch
 from thumbs.ops import alerts, jobs, moderation, schedules
+from thumbs.ops.periodic import DELETION_SECONDS
 from thumbs.redis.keys import shards
 from thumbs.sync import counts, runs
 
 logger = logging.getLogger(__name__)
 
-DELETION_SECONDS = 5
 DELIVERY_SECONDS = 2
 DELIVERY_EXPIRY = 60
 

@@ -1,0 +1,54 @@
+"""The periodic work in one process, for a project without Celery."""
+
+import logging
+from collections.abc import Callable
+from threading import Event, Thread
+from time import monotonic
+
+from django.db import connections
+
+from thumbs.db.outages import put_off
+from thumbs.events import delivery
+from thumbs.ops import alerts, jobs, schedules
+from thumbs.sync import counts
+
+logger = logging.getLogger(__name__)
+
+DELETION_SECONDS = 5
+
+
+def run(stop: Event, *, seconds: float = schedules.SYNC_SECONDS) -> None:
+    """Work until `stop` is set, and then sync once more.
+
+    Each job has a thread, so a long compensation delays no sync, and a hung sync no alert.
+    """
+    for job in (
+        ("The delivery of events", lambda: delivery.deliver_in_background(wait=0), seconds),
+        ("Compensation", jobs.compensate_if_due, schedules.CATCH_UP_SECONDS),
+        ("The check for alerts", alerts.check_all, seconds),
+    ):
+        Thread(target=_repeat, args=(*job, stop), daemon=True).start()
+    _repeat("The sync", _sync, seconds, stop)
+    _attempt("The sync", _sync)
+
+
+def _sync() -> None:
+    counts.impose_time_zone()
+    jobs.sync_all(budget=DELETION_SECONDS)
+
+
+def _repeat(name: str, job: Callable[[], object], seconds: float, stop: Event) -> None:
+    while not stop.is_set():
+        due = monotonic() + seconds
+        _attempt(name, job)
+        stop.wait(due - monotonic())
+
+
+def _attempt(name: str, job: Callable[[], object]) -> None:
+    try:
+        with put_off(name):
+            job()
+    except Exception:  # The next run may fare better.
+        logger.exception("%s failed.", name)
+    finally:
+        connections.close_all()
