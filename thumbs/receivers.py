@@ -6,6 +6,7 @@ from math import inf
 from time import monotonic
 from typing import Any
 
+from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.db import models, transaction
 from django.db.models.signals import post_delete, post_save, pre_save
@@ -30,9 +31,11 @@ def connect() -> None:
 
 def _watch(*, item_type: ItemType, **_: Any) -> None:
     if item_type.key:
+        for model in apps.get_models():  # Saving a child sends no signal for its parent.
+            if item_type in types_of(model):
+                pre_save.connect(_saving_item, model)
+                post_save.connect(_item_saved, model)
         for model in _with_proxies(item_type.key.model):
-            pre_save.connect(_saving_item, model)
-            post_save.connect(_item_saved, model)
             post_delete.connect(_item_deleted, model)
 
 
@@ -45,7 +48,7 @@ def _with_proxies(model: type[models.Model]) -> Iterator[type[models.Model]]:
 
 
 def _items(instance: models.Model) -> list[Item]:
-    return [Item.of(each.name, each.canonical(instance.pk)) for each in types_of(type(instance))]
+    return [Item.of(each.name, each.canonical(instance)) for each in types_of(type(instance))]
 
 
 def _saving_item(*, instance: models.Model, **_: Any) -> None:
@@ -69,8 +72,10 @@ def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
 
 
 def _item_deleted(*, instance: models.Model, **_: Any) -> None:
-    for item in _items(instance):
-        deletions.item_deleted(item)
+    """A parent's row has a signal of its own, unless `keep_parents` spares it."""
+    for each in types_of(type(instance)):
+        if each.key and each.key.model._meta.concrete_model is instance._meta.concrete_model:
+            deletions.item_deleted(Item.of(each.name, each.canonical(instance)))
 
 
 def _user_deleted(*, instance: models.Model, **_: Any) -> None:

@@ -9,7 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
 
-from thumbs.errors import UnknownType
+from thumbs.errors import ItemNotFound, UnknownType
 from thumbs.fields import ThumbCountField
 from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
 
@@ -33,8 +33,20 @@ class ItemType:
         return self.key is None
 
     def canonical(self, item_id: object) -> str:
-        """Give the one spelling of an id, or raise InvalidId."""
+        """Give the one spelling of an id or of an instance's id, or raise InvalidId."""
+        if isinstance(item_id, models.Model):
+            if self.key and self not in types_of(item_id.__class__):
+                raise TypeError(f"{item_id._meta.label} is not of the type {self.name!r}.")
+            if item_id.pk is None:
+                raise ItemNotFound
+            item_id = self.id_of(item_id)
         return self.key.canonical(str(item_id)) if self.key else external_id(str(item_id))
+
+    def id_of(self, instance: models.Model) -> str:
+        """A child model may have a key of its own, beside its parent's."""
+        if self.key and isinstance(instance, self.key.model):
+            return str(getattr(instance, self.key.model._meta.pk.attname))
+        return str(instance.pk)
 
     @property
     def hides(self) -> bool:
@@ -49,9 +61,19 @@ class ItemType:
         hook = None if user is None else self.visible
         if self.key is None or not (hook or self.filters):
             return set()
-        items = self.key.model._default_manager.filter(pk__in=item_ids)
+        rows = self.key.model._default_manager.all()
+        if not hook and _is_whole_table(rows):
+            return set()
+        items = rows.filter(pk__in=item_ids)
         shown = hook(user, items) if hook else items
         return set(item_ids) - {str(pk) for pk in shown.values_list("pk", flat=True)}
+
+
+def _is_whole_table(rows: models.QuerySet[Any]) -> bool:
+    """Ask it of each queryset, since a manager may filter only now and then, as for a tenant."""
+    query = rows.query
+    joins = len(query.alias_map) > 1 or query.extra_tables
+    return not (query.where or joins or query.combinator or query.distinct_fields)
 
 
 _types: dict[str, ItemType] = {}
@@ -125,15 +147,29 @@ def all_types() -> list[ItemType]:
 
 
 def types_of(model: type[models.Model]) -> list[ItemType]:
-    """Give the types whose items are rows of this model's table."""
-    table = model._meta.concrete_model
+    """Give the types whose items are rows of this model's table, or of a parent's."""
     return [
-        each for each in all_types() if each.key and each.key.model._meta.concrete_model is table
+        each
+        for each in all_types()
+        if each.key and issubclass(model, each.key.model._meta.concrete_model or each.key.model)
     ]
 
 
 def type_of(model: type[models.Model]) -> ItemType:
-    """Give the type under which the model was first registered."""
-    for item_type in types_of(model):
+    """Give the type under which the model, or else its nearest parent, was first registered."""
+    types = types_of(model)
+    nearest = [
+        each for cls in model.__mro__ for each in types if each.key and each.key.model is cls
+    ]
+    for item_type in nearest or types:
         return item_type
     raise ImproperlyConfigured(f"{model._meta.label} is not registered with thumbs.")
+
+
+def identify(item: str | models.Model, item_id: object = None) -> tuple[ItemType, object]:
+    """Read the two ways to name an item: an instance, or a type's name and an id or instance."""
+    if isinstance(item, models.Model) and item_id is None:
+        return type_of(item.__class__), item
+    if isinstance(item, str) and item_id is not None:
+        return get_type(item), item_id
+    raise TypeError("Give a model instance, or a type's name and an id.")

@@ -1,13 +1,15 @@
 """Reading likes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from asgiref.sync import sync_to_async
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.asyncio import async_unsafe
 
 from thumbs.access.callers import Caller
 from thumbs.cache.reading import MAX_ITEMS, Read, begin_read
@@ -15,35 +17,76 @@ from thumbs.cache.trips import perform
 from thumbs.db import stored
 from thumbs.db.sql import as_id
 from thumbs.errors import ItemNotFound, UserNotFound
-from thumbs.lists import rankings
+from thumbs.lists import liked, rankings
 from thumbs.lists.history import History
 from thumbs.lists.hottest import hottest
 from thumbs.lists.keyset import DEFAULT_LIMIT, Page
 from thumbs.lists.likers import Likers
-from thumbs.models import ThumbCount
-from thumbs.registry import ItemType, all_types, get_type, type_of, types_of
+from thumbs.models import Thumb, ThumbCount
+from thumbs.registry import ItemType, all_types, get_type, identify, type_of, types_of
 from thumbs.values.batches import batched
+from thumbs.values.ids import PrimaryKey
 from thumbs.values.items import Item
 from thumbs.values.people import Person
 from thumbs.values.states import HotItem, Liked, Liker, Ranked, State
 from thumbs.values.times import day_of
 
 Rows = TypeVar("Rows", bound=models.QuerySet[Any])
+Instance = TypeVar("Instance", bound=models.Model)
 
 
-def states(user: Any, item_type: str, item_ids: Iterable[object]) -> list[State]:
-    """Give the items' states in the order asked, leaving out those absent or hidden from the user.
+@async_unsafe("Use astates() in async code.")
+def states(
+    user: Any, item_type: str | Iterable[models.Model], item_ids: Iterable[object] | None = None
+) -> list[State]:
+    """Give the states of model instances, or of ids of a type, in the order asked.
 
-    The user may be anonymous. The count of a hot item may then be up to a second old.
+    Items that are absent or hidden from the user are left out. The user may be anonymous, and the
+    count of a hot item may then be up to a second old.
     """
+    if not isinstance(item_type, str):
+        return [found for _, found in _of_instances(user, list(item_type)) if found]
+    if item_ids is None:
+        raise TypeError("Give model instances, or a type's name and ids.")
     kind = get_type(item_type)
     return [
         found for ids in batched(item_ids, MAX_ITEMS) for found in _read(user, kind, ids).answer()
     ]
 
 
-def state(user: Any, item_type: str, item_id: object) -> State:
-    return _read(user, get_type(item_type), [item_id]).only()
+@async_unsafe("Use astate() in async code.")
+def state(user: Any, item_type: str | models.Model, item_id: object = None) -> State:
+    kind, item_id = identify(item_type, item_id)
+    return _read(user, kind, [item_id]).only()
+
+
+async def astates(
+    user: Any, item_type: str | Iterable[models.Model], item_ids: Iterable[object] | None = None
+) -> list[State]:
+    return await sync_to_async(states)(user, item_type, item_ids)
+
+
+async def astate(user: Any, item_type: str | models.Model, item_id: object = None) -> State:
+    return await sync_to_async(state)(user, item_type, item_id)
+
+
+def attach_states(user: Any, objects: Iterable[Instance]) -> list[Instance]:
+    """Set each instance's `thumbs` to its state, in one read per type. A hidden one shows 0."""
+    listed = list(objects)
+    for instance, (item, found) in zip(listed, _of_instances(user, listed), strict=True):
+        instance.thumbs = found or State(*item.parts, False, 0, True)  # type: ignore[attr-defined]
+    return listed
+
+
+def _of_instances(user: Any, instances: Sequence[models.Model]) -> list[tuple[Item, State | None]]:
+    kinds = {model: type_of(model) for model in {each.__class__ for each in instances}}
+    items = [Item.of((kind := kinds[e.__class__]).name, kind.canonical(e)) for e in instances]
+    found = {
+        Item.of(kind.name, each.id): each
+        for kind, ids in stored.by_type(items).items()
+        for each in states(user, kind.name, ids)
+    }
+    return [(item, found.get(item)) for item in items]
 
 
 def _read(user: Any, item_type: ItemType, item_ids: Iterable[object]) -> Read:
@@ -58,10 +101,11 @@ def existing(item_type: str, item_ids: Iterable[str]) -> set[str]:
     return {item.id for item in found}
 
 
+@async_unsafe
 def likers(
     viewer: Any,
-    item_type: str,
-    item_id: object,
+    item_type: str | models.Model,
+    item_id: object = None,
     *,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
@@ -70,13 +114,14 @@ def likers(
 
     It is for the caller to check that the type publishes its likers.
     """
-    kind = get_type(item_type)
+    kind, item_id = identify(item_type, item_id)
     canonical = kind.canonical(item_id)
-    if kind.hidden_from(viewer, [canonical]) or not existing(item_type, [canonical]):
+    if kind.hidden_from(viewer, [canonical]) or not existing(kind.name, [canonical]):
         raise ItemNotFound
-    return Likers(type_name=item_type, item_id=canonical).page(cursor, limit)
+    return Likers(type_name=kind.name, item_id=canonical).page(cursor, limit)
 
 
+@async_unsafe
 def history(
     user: Any,
     *,
@@ -97,9 +142,10 @@ def history(
     return History(str(user.pk), types, viewer=viewer or user).page(cursor, limit)
 
 
+@async_unsafe
 def ranking(
     viewer: Any,
-    item_type: str,
+    item_type: str | type[models.Model],
     *,
     period: str = "day",
     day: date | None = None,
@@ -110,10 +156,10 @@ def ranking(
     The period is `day`, `week` (the 7 days that end with `day`, by default today) or `all`.
     It is for the caller to check that the type publishes its rankings.
     """
-    kind = get_type(item_type)
+    kind = get_type(item_type) if isinstance(item_type, str) else type_of(item_type)
     top = rankings.ranking(kind, period, day or day_of(timezone.now()))
     hidden = kind.hidden_from(viewer, [item_id for item_id, _ in top])
-    shown = [Ranked(item_type, item_id, count) for item_id, count in top if item_id not in hidden]
+    shown = [Ranked(kind.name, item_id, count) for item_id, count in top if item_id not in hidden]
     return shown[: min(limit, rankings.SIZE)]
 
 
@@ -129,13 +175,42 @@ def with_thumb_count(
 
     It costs an index lookup per row. To order a large table, index a `count_field` instead.
     """
+    kind, key = _type_of_rows(queryset, item_type)
+    counts = ThumbCount.objects.filter(item_type=kind.name, item_id=_outer_id(key)).values("count")
+    return queryset.annotate(**{name: Coalesce(models.Subquery(counts), 0)})
+
+
+@async_unsafe
+def liked_by(user: Any, queryset: Rows, item_type: str | None = None) -> Rows:
+    """Narrow a registered model's rows to those that the user likes and may see.
+
+    Unsynced changes are included, as of this call. The rows keep their order.
+    """
+    kind, key = _type_of_rows(queryset, item_type)
+    if user.pk is None:
+        return queryset.none()
+    column = f"{key.model._meta.pk.attname}__in"
+    added, removed = liked.cached(str(user.pk), kind.name)
+    likes = Thumb.objects.filter(user_id=user.pk, item_type=kind.name)
+    ids = list(likes.values_list("item_id", flat=True)[: stored.HEAVY + 1])
+    if len(ids) > stored.HEAVY:  # Too many to list, so each row is looked up.
+        is_stored = models.Q(models.Exists(likes.filter(item_id=_outer_id(key))))
+    else:
+        is_stored = models.Q((column, ids))
+    rows = queryset.filter(is_stored | models.Q((column, added))).exclude(**{column: removed})
+    return cast("Rows", kind.visible(user, rows)) if kind.visible else rows
+
+
+def _type_of_rows(queryset: Rows, item_type: str | None) -> tuple[ItemType, PrimaryKey]:
     kind = get_type(item_type) if item_type else type_of(queryset.model)
     if kind.key is None or kind not in types_of(queryset.model):
         raise ImproperlyConfigured(f"{queryset.model._meta.label} is not of type {kind.name!r}.")
-    item_id = models.Func(
-        models.OuterRef("pk"),
-        template=as_id(kind.key, "%(expressions)s"),
+    return kind, kind.key
+
+
+def _outer_id(key: PrimaryKey) -> models.Func:
+    return models.Func(
+        models.OuterRef(key.model._meta.pk.attname),
+        template=as_id(key, "%(expressions)s"),
         output_field=models.CharField(),
     )
-    counts = ThumbCount.objects.filter(item_type=kind.name, item_id=item_id).values("count")
-    return queryset.annotate(**{name: Coalesce(models.Subquery(counts), 0)})

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+from asgiref.sync import sync_to_async
+from django.db.models import Model
+from django.utils.asyncio import async_unsafe
+
 from thumbs.access.callers import Caller
 from thumbs.cache.trips import perform, perform_in_bulk
 from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import NotFound
-from thumbs.registry import all_types, get_type
+from thumbs.registry import ItemType, all_types, get_type, identify
 from thumbs.sync import deletions
 from thumbs.values.items import Item
 from thumbs.values.people import Person
@@ -16,18 +20,28 @@ from thumbs.values.states import Outcome
 Change = tuple[Person | str, str, object, bool]  # The user or `str(user.pk)`, type, id, liked.
 
 
-def like(user: Any, item_type: str, item_id: object) -> Outcome:
-    """Make the user like the item. A repeat changes nothing."""
-    return _set(user, item_type, item_id, liked=True)
+@async_unsafe("Use alike() in async code.")
+def like(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
+    """Make the user like a model instance, or an id of a type. A repeat changes nothing."""
+    return _set(user, *identify(item_type, item_id), liked=True)
 
 
-def unlike(user: Any, item_type: str, item_id: object) -> Outcome:
+@async_unsafe("Use aunlike() in async code.")
+def unlike(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
     """Take the user's like back. It takes effect even if the item is now hidden from them."""
-    return _set(user, item_type, item_id, liked=False)
+    return _set(user, *identify(item_type, item_id), liked=False)
 
 
-def _set(user: Any, item_type: str, item_id: object, *, liked: bool) -> Outcome:
-    write = begin_write(user, Caller(Person.of(user)), get_type(item_type), item_id, liked)
+async def alike(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
+    return await sync_to_async(like)(user, item_type, item_id)
+
+
+async def aunlike(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
+    return await sync_to_async(unlike)(user, item_type, item_id)
+
+
+def _set(user: Any, item_type: ItemType, item_id: object, *, liked: bool) -> Outcome:
+    write = begin_write(user, Caller(Person.of(user)), item_type, item_id, liked)
     perform([write])
     return write.answer()
 

@@ -8,7 +8,7 @@ from django.db.models.manager import BaseManager
 from rest_framework import serializers
 
 from thumbs import selectors
-from thumbs.registry import type_of
+from thumbs.registry import ItemType, get_type, type_of
 from thumbs.values.states import State
 
 
@@ -65,17 +65,22 @@ class ThumbsMixin(serializers.Serializer[Any]):
     def load_states(self, instances: list[Model]) -> None:
         if not instances:
             return
-        name = self.thumb_type or type_of(type(instances[0])).name
+        kind = self._type_of(instances[0])
+        name = kind.name
         user = getattr(self.context.get("request"), "user", AnonymousUser())
         if user.is_authenticated and (
             headers := getattr(self.context.get("view"), "headers", None)
         ):
             headers.setdefault("Cache-Control", "no-store")  # DRF puts them on the response.
-        ids = [str(instance.pk) for instance in instances]
+        ids = [kind.id_of(instance) for instance in instances]
         self._states |= {each: State(name, each, False, 0, True) for each in ids}  # If hidden.
         self._states |= {found.id: found for found in selectors.states(user, name, ids)}
 
     def state_of(self, instance: Model) -> State:
-        if str(instance.pk) not in self._states:
+        item_id = self._type_of(instance).id_of(instance)
+        if item_id not in self._states:
             self.load_states([instance])
-        return self._states[str(instance.pk)]
+        return self._states[item_id]
+
+    def _type_of(self, instance: Model) -> ItemType:
+        return get_type(self.thumb_type) if self.thumb_type else type_of(instance.__class__)

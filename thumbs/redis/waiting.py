@@ -46,3 +46,15 @@ def cached_likes(shard: Shard, user: str, size: int) -> list[Item]:
     """Give up to `size` items that the user's cached set says they like. It has all that wait."""
     members = send(("ZRANGE", shard.likes + user, "(0", "+inf", "BYSCORE", "LIMIT", 0, size + 1))
     return [Item(member) for member in members if member != "*"][:size]
+
+
+def cached_states(shard: Shard, user: str) -> dict[Item, bool]:
+    """Give whether the user likes each item in their cached set, if the shard is open."""
+    (mark, closed), flat = send_many(
+        [
+            ("HMGET", shard.meta, "mark", "closed"),
+            ("ZRANGE", shard.likes + user, 0, -1, "WITHSCORES"),
+        ]
+    )
+    pairs = zip(flat[::2], flat[1::2], strict=True) if mark and not closed else ()
+    return {Item(member): score[0] != "-" for member, score in pairs if ":" in member}

@@ -1,10 +1,12 @@
 """`{% thumb_script %}` once in a page, and `{% thumb_button item %}` wherever a button goes."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db.models import Model
 from django.forms.utils import flatatt
 from django.middleware.csrf import get_token
@@ -13,6 +15,7 @@ from django.templatetags.static import static
 from django.urls import NoReverseMatch, reverse
 from django.utils.html import format_html
 
+from thumbs import selectors
 from thumbs.registry import get_type, type_of
 from thumbs.values.states import State
 
@@ -50,10 +53,20 @@ def thumb_button(
         item_type = type_of(item.__class__)
     else:
         raise ValueError(f"thumb_button needs a model instance, or an id and a type; got {item!r}.")
-    attributes |= {"type": item_type.name, "item": str(getattr(item, "pk", item))}
+    item_id = item_type.id_of(item) if isinstance(item, Model) else str(getattr(item, "pk", item))
+    attributes |= {"type": item_type.name, "item": item_id}
+    if isinstance(attached := getattr(item, "thumbs", None), State):
+        state = state or (attached if attached.type == item_type.name else None)
     if state:
         attributes |= {"count": str(state.count), "liked": state.liked}
     return format_html("<thumb-button{}></thumb-button>", _attributes(attributes))
+
+
+@register.simple_tag(takes_context=True)
+def thumb_states(context: template.Context, objects: Iterable[Model]) -> list[Model]:
+    """`{% thumb_states posts as posts %}` gives each its `thumbs`, for the request's user."""
+    user = getattr(getattr(context, "request", None), "user", None) or context.get("user")
+    return selectors.attach_states(user or AnonymousUser(), objects)
 
 
 def _attributes(values: dict[str, Any]) -> str:
