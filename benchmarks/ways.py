@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice
 from math import ceil
 from typing import Any
@@ -28,7 +29,6 @@ class Ways:
         self.timer, self.stack, self.figures = timer, timer.stack, timer.figures
         self.sync_seconds, self.members = sync_seconds, members
         self.callers, self.ledger = Callers(self.stack), Ledger(self.stack)
-        self.regulars = [f"r{number}" for number in range(self.callers.active)]
         self.cold = ceil(COLD_CEILING * timer.seconds)
         self._have_history = False
         self._one_item = self.stack.blogs + 1
@@ -38,10 +38,10 @@ class Ways:
         self._time("token", "spread", self._warm(self.callers.tokens()))
 
     def service(self) -> None:
-        self._time("service", "spread", self._warm(self.callers.through_service(self.regulars)))
+        self._time("service", "spread", self._warm(self.callers.through_service(self._regulars)))
 
     def jwt(self) -> None:
-        self._time("jwt", "spread", self._warm(self.callers.browsers(self.regulars)))
+        self._time("jwt", "spread", self._warm(self.callers.browsers(self._regulars)))
 
     def cookie(self) -> None:
         self._time("cookie", "spread", self._warm(self.callers.cookies))
@@ -120,6 +120,13 @@ class Ways:
         run = self._time("batch", "batch", [self.callers.service], **options)
         seconds = run.seconds + self.ledger.settle()
         self.figures.add("batch: stored a second, from the first request", run.changed / seconds)
+
+    @cached_property
+    def _regulars(self) -> list[str]:
+        """Give host's users who have liked before, and so have rows."""
+        users = [f"r{number}" for number in range(self.callers.active)]
+        self._like_in_batches(users)
+        return users
 
     def _time(self, work: str, kind: str, callers: Sequence[str], **options: Any) -> Run:
         run = self.timer.time(work, kind, callers, **options)

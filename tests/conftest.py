@@ -11,6 +11,7 @@ from django.test import TransactionTestCase
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
+from tests.front import RunningFront
 from thumbs.access import admission
 from thumbs.cache.local import local_counts
 from thumbs.redis import room
@@ -79,16 +80,33 @@ def blog(make_blog):
     return make_blog()
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("on_both_servers") and "api" in metafunc.fixturenames:
+        metafunc.parametrize("transport", ["wsgi", "asgi"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def front():
+    return RunningFront()
+
+
 @pytest.fixture
-def api():
-    """Make an HTTP client of the real WSGI application: `api()`, or `api(user)` with a token."""
+def transport(request):
+    """The real WSGI application or, for a test that is marked `on_both_servers`, the ASGI one."""
+    if getattr(request, "param", None) == "asgi":
+        return request.getfixturevalue("front")
     handler = Handler()
 
     def application(environ, start_response):
         environ["PATH_INFO"] = environ["PATH_INFO"].encode().decode("latin-1")  # As servers do.
         return handler(environ, start_response)
 
-    transport = httpx.WSGITransport(application)
+    return httpx.WSGITransport(application)
+
+
+@pytest.fixture
+def api(transport):
+    """Make an HTTP client: `api()`, or `api(user)` with a token."""
 
     def client(user=None, **headers):
         if user:

@@ -37,6 +37,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "scale_out: runs only with --scale-out")
+    config.addinivalue_line("markers", "on_both_servers: `api` is WSGI, and then ASGI")
     config.addinivalue_line("markers", "one_node: does not run with --cluster")
     config.addinivalue_line("markers", "chromium_only: does not run with --firefox")
     config.addinivalue_line("markers", "accessibility: runs only with --accessibility")

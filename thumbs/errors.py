@@ -57,6 +57,12 @@ class RateLimited(ThumbsError):
         self.retry_after = retry_after
 
 
+class RequestTimeout(ThumbsError):
+    code = "request_timeout"
+    status = 408
+    message = _("The request's body did not arrive in time.")
+
+
 class Unavailable(ThumbsError):
     """The request cannot be served now, and sending it again is harmless."""
 
@@ -104,6 +110,11 @@ class DatabaseUnavailable(Unavailable):
 class OutcomeUnknown(Unavailable):
     code = "outcome_unknown"
     message = _("Too few replicas confirmed the change, so it may not last. Send it again.")
+
+
+class Overloaded(Unavailable):
+    code = "overloaded"
+    message = _("Too much work of this kind is waiting. Try again in a moment.")
 
 
 class Rebuilding(Unavailable):

@@ -27,7 +27,7 @@ API = "/api/v1/"
 _STATUS_LINES = {each.value: f"{each.value} {each.phrase}" for each in HTTPStatus}
 # Bodies are UTF-8, and Django fails on a malformed parameter before any view can answer.
 _NEEDLESS_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
-_API_HEADERS = (("X-Content-Type-Options", "nosniff"),)
+API_HEADERS = (("X-Content-Type-Options", "nosniff"),)
 
 
 class Handler(WSGIHandler):
@@ -60,7 +60,7 @@ class Handler(WSGIHandler):
         else:
             response = self._call_view(request)
         body = response.content
-        headers = [*response.items(), *_API_HEADERS]
+        headers = [*response.items(), *API_HEADERS]
         if response.status_code != status.HTTP_204_NO_CONTENT:
             headers.append(("Content-Length", str(len(body))))
         start_response(_STATUS_LINES[response.status_code], headers)
@@ -76,16 +76,20 @@ class Handler(WSGIHandler):
 
     def _call_view(self, request: HttpRequest) -> HttpResponse:
         try:
-            _check_host(request.META.get("HTTP_HOST", "localhost"))
+            check_host(request.META.get("HTTP_HOST", "localhost"))
             route, view, arguments = _resolve(request.path_info[len(API) :])
             request.META["thumbsite.route"] = route  # For the metrics.
             response = view(request, **arguments)
             return response.render() if isinstance(response, SimpleTemplateResponse) else response
         except Exception as error:
-            if answer := problem_for(error):
-                return answer
-            logger.exception("Internal error on %s %r", request.method, request.path)
-            return problem(500, "internal_error", _("Something went wrong on the server."))
+            return answer_to(error, request)
+
+
+def answer_to(error: Exception, request: HttpRequest) -> HttpResponse:
+    if answer := problem_for(error):
+        return answer
+    logger.error("Internal error on %s %r", request.method, request.path, exc_info=error)
+    return problem(500, "internal_error", _("Something went wrong on the server."))
 
 
 def _resolve(path: str) -> tuple[str, Callable[..., Any], dict[str, Any]]:
@@ -96,7 +100,7 @@ def _resolve(path: str) -> tuple[str, Callable[..., Any], dict[str, Any]]:
 
 
 @lru_cache(maxsize=100)
-def _check_host(host: str) -> None:
+def check_host(host: str) -> None:
     request = HttpRequest()
     request.META["HTTP_HOST"] = host
     request.get_host()

@@ -31,31 +31,41 @@ class JsonFormatter(OrjsonFormatter):
         )
 
     def process_log_record(self, log_data: dict[str, Any]) -> dict[str, Any]:
-        if request_id := _request_id.get():
-            log_data["request_id"] = request_id
+        if its_id := _request_id.get():
+            log_data["request_id"] = its_id
         elif current_task:
             log_data["task_id"] = current_task.request.id
         return log_data
 
 
+def request_id(environ: WSGIEnvironment) -> str:
+    offered: str = environ.get("HTTP_X_REQUEST_ID", "")
+    return offered if _is_sane(offered) else token_hex(16)
+
+
+def access(environ: WSGIEnvironment, its_id: str, status: int, seconds: float) -> None:
+    """Log a request. The line has no query, header or body."""
+    line = {"method": environ["REQUEST_METHOD"], "path": environ["PATH_INFO"], "status": status}
+    extra = {**line, "ms": round(seconds * 1000, 2), "request_id": its_id}
+    logger.info("%(method)s %(path)s %(status)d", line, extra=extra)
+
+
 def with_access_log(application: WSGIApplication) -> WSGIApplication:
-    """Give each request an id and a log line. The line has no query, header or body."""
+    """Give each request an id and a log line."""
 
     def logged(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        offered = environ.get("HTTP_X_REQUEST_ID", "")
-        request_id = offered if _is_sane(offered) else token_hex(16)
-        line = {"method": environ["REQUEST_METHOD"], "path": environ["PATH_INFO"], "status": 500}
+        its_id, status = request_id(environ), 500
 
-        def start(status: str, headers: list[tuple[str, str]], *exc_info: Any) -> Any:
-            line["status"] = int(status[:3])
-            return start_response(status, [*headers, ("X-Request-ID", request_id)], *exc_info)
+        def start(line: str, headers: list[tuple[str, str]], *exc_info: Any) -> Any:
+            nonlocal status
+            status = int(line[:3])
+            return start_response(line, [*headers, ("X-Request-ID", its_id)], *exc_info)
 
-        outside, started = _request_id.set(request_id), perf_counter()
+        outside, started = _request_id.set(its_id), perf_counter()
         try:
             return application(environ, start)
         finally:
-            line["ms"] = round((perf_counter() - started) * 1000, 2)
-            logger.info("%(method)s %(path)s %(status)d", line, extra=line)
+            access(environ, its_id, status, perf_counter() - started)
             _request_id.reset(outside)
 
     return logged

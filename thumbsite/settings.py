@@ -57,6 +57,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "thumbsite.urls"
+ASGI_APPLICATION = "thumbsite.asgi.application"
 WSGI_APPLICATION = "thumbsite.wsgi.application"
 
 TEMPLATES = [

@@ -16,7 +16,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from thumbs.access.callers import ClaimedUser, prove
-from thumbs.access.credentials import Claim
+from thumbs.access.credentials import Claim, Ticket
 from users import external, jwts, service_keys, sessions, tokens
 from users.errors import InvalidUserId, ServiceKeyRequired
 
@@ -74,7 +74,6 @@ class SessionAuthentication(authentication.SessionAuthentication):
 @lru_cache(maxsize=CLAIMS_KEPT)
 def _claim(header: str, acts_for: str | None) -> Claim:
     """Read the headers once. Whether the claim still stands is asked at every request."""
-    refusal: type[Exception]
     match = _parse(header)
     if match is None:
         raise AuthenticationFailed(
@@ -82,22 +81,24 @@ def _claim(header: str, acts_for: str | None) -> Claim:
         )
     if secret := match["key"]:
         key = service_keys.ticket(secret)
-        if acts_for is not None and external.is_id(acts_for):
-            return Claim(key, external.ticket(acts_for), from_host=True, is_service=True)
-        claim, refusal = (
-            Claim(key, names_user=False, from_host=True, is_service=True),
-            InvalidUserId,
-        )
-    elif secret := match["token"]:
-        claim, refusal = Claim(tokens.ticket(secret)), ServiceKeyRequired
-    else:
-        subject, expires = jwts.read(match["jwt"])
-        claim = Claim(external.ticket(subject), from_host=True, expires=expires)
-        refusal = ServiceKeyRequired
+        if acts_for is None:
+            return Claim(key, names_user=False, from_host=True, is_service=True)
+        if not external.is_id(acts_for):
+            return Claim(key, _refusing(InvalidUserId), remembered=False)
+        return Claim(key, external.ticket(acts_for), from_host=True, is_service=True)
+    if secret := match["token"]:
+        if acts_for is not None:
+            return Claim(tokens.ticket(secret), _refusing(ServiceKeyRequired), remembered=False)
+        return Claim(tokens.ticket(secret))
+    subject, expires = jwts.read(match["jwt"])
     if acts_for is not None:
-        prove(claim, writes=False)
-        raise refusal
-    return claim
+        raise ServiceKeyRequired
+    return Claim(external.ticket(subject), from_host=True, expires=expires)
+
+
+def _refusing(error: type[Exception]) -> Ticket:
+    """Make a ticket that never stands. A bad credential before it is still 401."""
+    return Ticket("", lambda names, _writes: dict.fromkeys(names, error()))
 
 
 @receiver(setting_changed)

@@ -8,9 +8,11 @@ from tests.likes import assert_settled, stored_likers, sync
 from tests.lists import external
 from thumbs import selectors, services
 from thumbs.errors import NotFound
-from thumbs.models import DeadLetter, Thumb
+from thumbs.models import DeadLetter, SyncCursor, Thumb
 from users import service_keys
 from users.models import Token, User
+
+pytestmark = pytest.mark.on_both_servers
 
 
 def lose(row):
@@ -48,8 +50,11 @@ def test_a_pending_like_is_a_dead_letter_and_never_the_next_users(succession):
     assert not selectors.state(second, "blog", blog.pk).liked
 
 
-def test_the_next_user_can_like_at_once(api, succession):
+@pytest.mark.parametrize("cursor_too", [False, True])
+def test_the_next_user_can_like_at_once(api, succession, cursor_too):
     old, second, (blog, other) = succession
+    if cursor_too:
+        SyncCursor.objects.update(slice_id="of an earlier time")
     client = api(second)
     assert not client.get(f"/thumbs/blog/{blog.pk}").json()["liked"]
     assert client.put(f"/thumbs/blog/{blog.pk}").json()["changed"]

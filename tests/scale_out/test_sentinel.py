@@ -51,7 +51,10 @@ def test_a_shortfall_hides_no_error(sentinels):
     primary, key = sentinels.primary(), f"{shards()[0].count}blog:1"
     with frozen(sentinels.replicas_of(primary)):
         with pytest.raises(OutcomeUnknown):
-            send_many([("SET", "other", 1), Script("mark_created")((key,), (60,))], replicas=1)
+            send_many(
+                [("SET", "other", 1), Script("mark_created")((key, f"{key}:recent"), (60,))],
+                replicas=1,
+            )
         assert send(("GET", key)) == "?"  # The server had never seen that script.
 
         ask(primary, "CONFIG", "SET", "maxmemory", 1)

@@ -8,6 +8,8 @@ from thumbs.errors import RedisUnavailable
 from thumbs.redis.client.node import Node
 from thumbs.services import like
 
+pytestmark = pytest.mark.on_both_servers
+
 
 def problem(response):
     assert response.headers["Content-Type"] == "application/problem+json"
@@ -131,3 +133,13 @@ def test_content_type_parameters_are_ignored(api, alice, parameters):
 
 def test_the_schema_refuses_with_a_problem_document(api):
     assert problem(api().post("/schema")) == (405, "method_not_allowed")
+
+
+def test_one_url_sets_the_state_of_any_item_of_a_type(api, alice, blog):
+    client = api(alice)
+    for item_id, liked, count in ((str(blog.pk), True, 1), (blog.pk, False, 0)):
+        state = client.put("/thumbs/blog", json={"id": item_id, "liked": liked}).json()
+        assert (state["liked"], state["count"], state["changed"]) == (liked, count, True)
+    for body in ({"id": blog.pk}, {"id": [1], "liked": True}, {"id": 1, "liked": 1}, []):
+        assert problem(client.put("/thumbs/blog", json=body)) == (400, "invalid")
+    assert problem(client.put("/thumbs/blog", json={"id": 0, "liked": True}))[0] == 404

@@ -11,6 +11,8 @@ from thumbs.access import limits
 from thumbs.access.admission import admit
 from thumbs.errors import RateLimited
 
+pytestmark = pytest.mark.on_both_servers
+
 
 def test_one_user_runs_out_and_others_go_on(api, alice, bob, blog, settings):
     settings.THUMBS_USER_RATE, settings.THUMBS_IP_RATE = "3/hour", "4/hour"

@@ -11,6 +11,8 @@ from users.models import User
 
 ITEM = "/thumbs/video/v"
 
+pytestmark = pytest.mark.on_both_servers
+
 
 @pytest.fixture
 def browser(api, settings, video):

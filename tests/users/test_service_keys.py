@@ -12,6 +12,8 @@ from users.models import ServiceKey, User
 
 ITEM = "/thumbs/video/v"
 
+pytestmark = pytest.mark.on_both_servers
+
 
 def test_the_command_prints_the_key_alone(api, capsys):
     call_command("create_service_key", "shop")

@@ -55,6 +55,10 @@ class Caller:
         if not who.keys:
             self.proof = DOUBTED
 
+    def name(self) -> str:
+        """Give a name that is the same for each request with this credential, proven or not."""
+        return self.claim.tickets[-1].name if self.claim else self.person.id
+
     def tickets(self) -> Sequence[str]:
         """Give the keys that a script must find standing for `person`."""
         return self.claim.keys if self.claim and self.proof is HINTED else ()

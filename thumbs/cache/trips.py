@@ -170,3 +170,5 @@ def _settle_disputes(operations: Sequence[Operation]) -> None:
                 loop = Loop(shard)
                 for _ in range(_TURNS_TO_SYNC):
                     loop.turn()
+                if slices.backlogs([shard])[0].closed:  # The turns found that a heal was due.
+                    loop.drain()

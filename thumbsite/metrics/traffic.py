@@ -8,6 +8,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.urls import Resolver404, resolve
+from rest_framework.status import HTTP_500_INTERNAL_SERVER_ERROR
 
 from thumbs.ops.metrics import Count, Counter, Histogram, Timings
 from thumbsite.handlers import API
@@ -27,38 +28,39 @@ _SECONDS = Histogram(
 _FAILURES = Counter("thumbs_http_failures", "Requests answered with a 5xx status.").labels()
 
 
+def count(environ: WSGIEnvironment, status: int, seconds: float) -> None:
+    if route := environ.get("thumbsite.route") or _route(environ["PATH_INFO"]):
+        method = environ["REQUEST_METHOD"]
+        requests, timings = _tallies(route, method if method in _METHODS else "other", status)
+        requests.inc()
+        timings.observe(seconds)
+        if status >= HTTP_500_INTERNAL_SERVER_ERROR:
+            _FAILURES.inc()
+
+
 def counted(application: WSGIApplication) -> WSGIApplication:
-    def count(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        status = "500"
+    def counting(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        status: int = HTTP_500_INTERNAL_SERVER_ERROR
 
         def start(line: str, headers: Any, *exc_info: Any) -> Any:
             nonlocal status
-            status = line
+            status = int(line[:3])
             return start_response(line, headers, *exc_info)
 
         started = perf_counter()
         try:
             return application(environ, start)
         finally:
-            seconds = perf_counter() - started
-            if route := environ.get("thumbsite.route") or _route(environ["PATH_INFO"]):
-                method = environ["REQUEST_METHOD"]
-                requests, timings = _tallies(
-                    route, method if method in _METHODS else "other", status
-                )
-                requests.inc()
-                timings.observe(seconds)
-                if status[0] == "5":
-                    _FAILURES.inc()
+            count(environ, status, perf_counter() - started)
 
-    return count
+    return counting
 
 
 @cache
-def _tallies(route: str, method: str, status: str) -> tuple[Count, Timings]:
+def _tallies(route: str, method: str, status: int) -> tuple[Count, Timings]:
     if route != UNMATCHED and not route.startswith("/"):
         route = API + route  # The handler names an API route without its prefix.
-    return _REQUESTS.labels(route, method, status[:3]), _SECONDS.labels(route, method)
+    return _REQUESTS.labels(route, method, str(status)), _SECONDS.labels(route, method)
 
 
 def _route(path: str) -> str | None:

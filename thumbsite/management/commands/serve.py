@@ -1,5 +1,6 @@
 import logging
 import os
+import sys
 from ipaddress import ip_address
 from typing import Any
 
@@ -9,10 +10,14 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connections
 
-from thumbsite import cores, server
+from thumbsite import server
 from thumbsite.ports import port_number, require_free_port
 
 logger = logging.getLogger("thumbsite.serve")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Command(BaseCommand):
@@ -27,7 +32,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--workers",
             type=int,
-            default=len(cores.usable()) or os.cpu_count() or 1,
+            default=usable_cores(),
             help="default: one per core",
         )
 
@@ -39,7 +44,7 @@ class Command(BaseCommand):
         self.check_servers()
         require_free_port(str(host), port)
         logger.info("Listening on %s port %d. Workers: %d.", host, port, workers)
-        server.serve("thumbsite.wsgi.application", host=str(host), port=port, workers=workers)
+        server.serve(host=str(host), port=port, workers=workers)
 
     def require_secret_key(self) -> None:
         try:

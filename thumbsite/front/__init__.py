@@ -1,0 +1,1 @@
+"""The ASGI front: an event loop that never blocks, before the threads that do."""

@@ -1,0 +1,105 @@
+"""The ASGI application. Likes and states run their views on the loop, and share their trips."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from time import perf_counter
+from typing import Any
+from wsgiref.types import WSGIApplication, WSGIEnvironment
+
+from django.conf import settings
+
+from thumbs.api.codec import dumps
+from thumbs.api.views import OperationView
+from thumbs.cache.merging import Merger
+from thumbs.registry import get_type
+from thumbsite import api_urls, logs
+from thumbsite.front import answers
+from thumbsite.front.answers import Answer
+from thumbsite.front.pools import Pools
+from thumbsite.front.requests import Bodies, Receive, Scope, environ_of, request_of, with_body
+from thumbsite.handlers import API, check_host
+from thumbsite.metrics import traffic
+
+Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+
+_METHODS = frozenset({"GET", "PUT", "DELETE"})
+_ROUTES: list[tuple[Any, Any, str]] = [
+    (url.pattern.regex.match, view, str(url.pattern))
+    for url in api_urls.urlpatterns
+    if issubclass(view := getattr(url.callback, "view_class", object), OperationView)
+]
+
+
+class Front:
+    def __init__(self, site: WSGIApplication) -> None:
+        """`site` answers all else, and counts and logs what it answers."""
+        self._bodies, self._merger, self._pools = Bodies(), Merger(), Pools(site)
+        self._counts, self._logs = bool(settings.METRICS_TOKEN), settings.LOG_FORMAT == "json"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            raise ValueError(f"Thumbsite speaks HTTP, not {scope['type']}.")
+        started, environ, body = perf_counter(), environ_of(scope), b""
+        try:
+            if (
+                environ.get("CONTENT_LENGTH", "0") != "0"
+                or "HTTP_TRANSFER_ENCODING" in environ
+                or scope["http_version"] >= "2"
+            ):
+                body = await self._bodies.read(environ, receive)
+            if begun := _begin(environ, body):
+                view, operation = begun
+                await self._merger.perform(operation)
+                answer = answers.json_answer(environ, dumps(view.show(operation)))
+            elif ready := _without_a_thread(environ):
+                answer = ready
+            else:
+                await _send(send, await self._pools.answer(with_body(environ, body)))
+                return
+        except Exception as error:
+            answer = answers.refusal(environ, error)
+        if self._counts:
+            traffic.count(environ, answer.status, perf_counter() - started)
+        if self._logs:
+            request_id = logs.request_id(environ)
+            logs.access(environ, request_id, answer.status, perf_counter() - started)
+            answer = answer._replace(
+                headers=[*answer.headers, (b"x-request-id", request_id.encode())]
+            )
+        await _send(send, answer)
+
+
+def _begin(environ: WSGIEnvironment, body: bytes) -> tuple[OperationView, Any] | None:
+    """Run a like's or a read's view up to its operation, if that takes no I/O and meets no error.
+
+    A request that does is left to a thread, where the same view starts afresh.
+    """
+    path = environ["PATH_INFO"]
+    if not path.startswith(API) or environ["REQUEST_METHOD"] not in _METHODS:
+        return None
+    path = path[len(API) :].removesuffix("/")
+    for match, view_class, route in _ROUTES:
+        if found := match(path):
+            try:
+                check_host(environ.get("HTTP_HOST", "localhost"))
+                arguments = found.groupdict()
+                if get_type(arguments["type"]).hides:
+                    return None
+                environ["thumbsite.route"], view = route, view_class()
+                return view, view.handle(request_of(environ, body), arguments)
+            except Exception:
+                return None
+    return None
+
+
+def _without_a_thread(environ: WSGIEnvironment) -> Answer | None:
+    """Answer what must not wait behind pages: the liveness probe, and a browser's preflight."""
+    method, path = environ["REQUEST_METHOD"], environ["PATH_INFO"]
+    if method == "GET" and path.removesuffix("/") == "/healthz":
+        return answers.json_answer(environ, b'{"status": "ok"}')
+    is_preflight = method == "OPTIONS" and "HTTP_ACCESS_CONTROL_REQUEST_METHOD" in environ
+    return answers.preflight(environ) if is_preflight and path.startswith(API) else None
+
+
+async def _send(send: Send, answer: Answer) -> None:
+    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
+    await send({"type": "http.response.body", "body": answer.body})

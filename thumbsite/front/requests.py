@@ -1,0 +1,111 @@
+"""Reading a whole request from an ASGI server, before any thread is taken for it."""
+
+import sys
+from asyncio import timeout
+from collections.abc import Awaitable, Callable, Mapping
+from functools import lru_cache
+from io import BytesIO
+from typing import Any
+from wsgiref.types import WSGIEnvironment
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.core.handlers.wsgi import WSGIRequest
+from django.http import HttpRequest, QueryDict, UnreadablePostError
+
+from thumbs.errors import Overloaded, RequestTimeout
+
+BODY_SECONDS = 15
+BYTES_UNDER_WAY = 64 * 1024 * 1024  # Of all the bodies that are still arriving.
+
+Scope = Mapping[str, Any]
+Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+
+
+def environ_of(scope: Scope) -> WSGIEnvironment:
+    """Give the request as Django takes it, with no body yet."""
+    path, (name, port), client = scope["path"], scope["server"] or ("", 0), scope["client"]
+    environ = {
+        "REQUEST_METHOD": scope["method"],
+        "PATH_INFO": path if path.isascii() else path.encode().decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "REMOTE_ADDR": client[0] if client else "",
+        "SERVER_NAME": name,
+        "SERVER_PORT": port,
+        "wsgi.url_scheme": scope["scheme"],
+    }
+    for header, value in scope["headers"]:
+        if (key := _key(header)) not in environ:
+            environ[key] = value.decode("latin-1")
+        elif key:
+            environ[key] += ("; " if key == "HTTP_COOKIE" else ",") + value.decode("latin-1")
+    return environ
+
+
+@lru_cache(maxsize=500)
+def _key(header: bytes) -> str:
+    """A name with an underscore is dropped, or it could pass for a header that a proxy has set."""
+    if b"_" in header:
+        return ""
+    key = header.decode("latin-1").upper().replace("-", "_")
+    return key if key in {"CONTENT_TYPE", "CONTENT_LENGTH"} else f"HTTP_{key}"
+
+
+class Bodies:
+    def __init__(self) -> None:
+        self._under_way = 0
+
+    async def read(self, environ: WSGIEnvironment, receive: Receive) -> bytes:
+        """Give the body, or raise an error that says why it was not waited for."""
+        most, body = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, bytearray()
+        if int(environ.get("CONTENT_LENGTH", 0)) > most:
+            raise RequestDataTooBig
+        try:
+            async with timeout(BODY_SECONDS):
+                while True:
+                    message = await receive()
+                    if message["type"] != "http.request":
+                        raise UnreadablePostError("The connection closed before the body's end.")
+                    body += message.get("body", b"")
+                    self._under_way += len(message.get("body", b""))
+                    if len(body) > most:
+                        raise RequestDataTooBig
+                    if not message.get("more_body"):
+                        return bytes(body)
+                    if self._under_way > BYTES_UNDER_WAY and len(body) > 1024:
+                        raise Overloaded
+        except TimeoutError:
+            raise RequestTimeout from None
+        finally:
+            self._under_way -= len(body)
+
+
+def with_body(environ: WSGIEnvironment, body: bytes) -> WSGIEnvironment:
+    """Give a whole WSGI environment. It is a copy, as Django changes the one that it gets."""
+    whole = {**environ, "wsgi.input": BytesIO(body), "wsgi.errors": sys.stderr}
+    whole["CONTENT_LENGTH"] = str(len(body))
+    whole.pop("HTTP_TRANSFER_ENCODING", None)
+    return whole
+
+
+class BareRequest(HttpRequest):
+    """A request whose body and cookies play no part. It costs a fraction of Django's own."""
+
+    def __init__(self, environ: WSGIEnvironment) -> None:
+        self.META, self.COOKIES, self.method = environ, {}, environ["REQUEST_METHOD"]
+        self.path = self.path_info = environ["PATH_INFO"]
+
+    @property
+    def GET(self) -> QueryDict:  # type: ignore[override]  # noqa: N802
+        return QueryDict(self.META["QUERY_STRING"])
+
+
+def request_of(environ: WSGIEnvironment, body: bytes) -> HttpRequest:
+    if body or ("HTTP_COOKIE" in environ and "HTTP_AUTHORIZATION" not in environ):
+        return WSGIRequest(with_body(environ, body) | {"CONTENT_TYPE": _media_type(environ)})
+    return BareRequest(environ)
+
+
+def _media_type(environ: WSGIEnvironment) -> str:
+    """Bodies are UTF-8, whatever a parameter says."""
+    return str(environ.get("CONTENT_TYPE", "")).partition(";")[0]
