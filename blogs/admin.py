@@ -2,14 +2,17 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import CharField, QuerySet, TextField
 from django.http import HttpRequest
 
+from blogs import text
 from blogs.models import Blog, Comment
 from thumbs.admin.counting import CountsAhead
+from users.versions import VersionedAdmin
 
 
-class PostAdmin(CountsAhead):
+class PostAdmin(CountsAhead, VersionedAdmin):
+    formfield_overrides = {kind: {"form_class": text.TextField} for kind in (CharField, TextField)}
     readonly_fields = ["thumb_count", "created_at", "updated_at"]
     list_filter = ["created_at"]
     ordering = ["-pk"]

@@ -3,6 +3,12 @@ from django.utils.translation import gettext_lazy as _
 from thumbs.errors import ThumbsError
 
 
+class SignedOut(ThumbsError):
+    code = "signed_out"
+    status = 403
+    message = _("Nothing was saved. Sign in, and send it again.")
+
+
 class NotTheAuthor(ThumbsError):
     code = "permission_denied"
     status = 403

@@ -67,4 +67,4 @@ class Comment(Post):
         return self.content[:50]
 
     def get_absolute_url(self) -> str:
-        return f"{reverse('pages:blog', args=[self.blog_id])}#comment-{self.pk}"
+        return reverse("pages:open-comment", args=[self.pk])

@@ -47,13 +47,15 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "thumbsite.resending.once",  # Above all that set cookies.
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "blogs.pages.errors.ErrorPages",
 ]
 
 ROOT_URLCONF = "thumbsite.urls"
@@ -262,7 +264,7 @@ LOGGING = {
 }
 
 ADMINS = getaddresses(env.list("ADMINS", default=[]))
-SERVER_EMAIL = env.str("SERVER_EMAIL", default="thumbsite@localhost")
+SERVER_EMAIL = DEFAULT_FROM_EMAIL = env.str("SERVER_EMAIL", default="thumbsite@localhost")
 EMAIL_SUBJECT_PREFIX = "[Thumbsite] "
 EMAIL_TIMEOUT = env.int("EMAIL_TIMEOUT", default=5)
 globals().update(env.email_url("EMAIL_URL", default="consolemail://"))

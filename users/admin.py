@@ -6,14 +6,16 @@ from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.admin.actions import delete_selected
+from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
+from django.contrib.auth.views import PasswordChangeView
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
@@ -21,10 +23,27 @@ from thumbs.admin.actions import RemovesLikes, remove_all_likes
 from thumbs.admin.counting import CountsAhead
 from thumbs.errors import Unavailable
 from users import external, service_keys
-from users.forms import AdminSignInForm, answers_429
+from users.forms import AdminSignInForm, ChangePasswordForm, LimitedView, answers_429
 from users.models import ServiceKey, User
 from users.rights import WithinOwnRights, beyond
+from users.versions import VersionedAdmin
 
+
+class ChangeOwnPassword(LimitedView, PasswordChangeView):
+    form_class = ChangePasswordForm
+    success_url = reverse_lazy("admin:password_change_done")
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return admin.site.each_context(self.request) | super().get_context_data(**kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        changes = [{"changed": {"fields": ["Password"]}}]
+        LogEntry.objects.log_actions(form.user.pk, [form.user], CHANGE, changes)  # type: ignore[arg-type]
+        return response
+
+
+admin.site.password_change = ChangeOwnPassword.as_view()  # type: ignore[method-assign]
 admin.site.login_form = AdminSignInForm
 admin.site.login = answers_429(admin.site.login)  # type: ignore[method-assign]
 
@@ -56,12 +75,14 @@ admin.site.unregister(Group)
 
 
 @admin.register(Group)
-class GroupAdmin(WithinOwnRights, auth_admin.GroupAdmin):
-    pass
+class GroupAdmin(VersionedAdmin, WithinOwnRights, auth_admin.GroupAdmin):
+    fields = ["name", "permissions"]
 
 
 @admin.register(User)
-class UserAdmin(CountsAhead, RemovesLikes, RevokingAdmin, WithinOwnRights, auth_admin.UserAdmin):
+class UserAdmin(
+    CountsAhead, RemovesLikes, RevokingAdmin, VersionedAdmin, WithinOwnRights, auth_admin.UserAdmin
+):
     list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
     list_filter = ["is_active", "is_staff"]
     sortable_by = []  # Any other order would sort the whole table.

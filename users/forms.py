@@ -1,4 +1,4 @@
-"""Signing in and signing up on pages. Each form suits Django's LoginView."""
+"""The forms that check or hash a password, for Django's own views."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,18 +6,22 @@ from typing import Any
 
 from django import forms
 from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth import forms as auth
 from django.contrib.auth import password_validation
-from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.forms.utils import ErrorDict
 from django.http import HttpRequest
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
+from django.views.generic.edit import FormMixin
 
 from thumbs.errors import RateLimited
 from users import services
 from users.attempts import count_attempt
 from users.errors import RegistrationClosed
-from users.models import User
+from users.models import MAX_PASSWORD_LENGTH, User
+
+_RULES = lazy(lambda: " ".join(password_validation.password_validators_help_texts()), str)()
+_EMAIL_HELP = _("Optional. Without it, you cannot reset a forgotten password.")
 
 
 class LimitedForm(forms.Form):
@@ -53,7 +57,29 @@ def answers_429(view: Callable[..., Any]) -> Callable[..., Any]:
     return limited
 
 
-class SignInForm(LimitedForm, AuthenticationForm):
+class LimitedView(FormMixin):
+    """For a view whose form is a LimitedForm."""
+
+    request: HttpRequest
+
+    @classmethod
+    def as_view(cls, **options: Any) -> Callable[..., Any]:
+        return answers_429(super().as_view(**options))  # type: ignore[misc]
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        form.request = self.request
+        return form
+
+
+def _password(label: Any, autocomplete: str = "new-password", **options: Any) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": autocomplete})
+    return forms.CharField(
+        label=label, strip=False, max_length=MAX_PASSWORD_LENGTH, widget=widget, **options
+    )
+
+
+class SignInForm(LimitedForm, auth.AuthenticationForm):
     pass
 
 
@@ -61,37 +87,83 @@ class AdminSignInForm(LimitedForm, AdminAuthenticationForm):
     pass
 
 
-class SignUpForm(LimitedForm):
+class SignUpForm(LimitedForm, auth.SetPasswordMixin):
     """Makes the account as it validates, since only the insert can tell that a name is free.
 
     Once the form is valid, `get_user()` gives the new user.
     """
 
-    username = UsernameField(
+    username = auth.UsernameField(
         label=_("Username"),
         max_length=150,
         help_text=_("Letters, digits and the signs @ . + - _"),
         widget=forms.TextInput(attrs={"autofocus": True}),
     )
-    password = forms.CharField(
-        label=_("Password"),
-        strip=False,
-        help_text=lazy(
-            lambda: " ".join(password_validation.password_validators_help_texts()), str
-        )(),
-        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+    email = forms.EmailField(
+        label=_("Email"),
+        required=False,
+        help_text=_EMAIL_HELP,
+        widget=forms.EmailInput({"autocomplete": "email"}),
     )
+    password1 = _password(_("Password"), help_text=_RULES)
+    password2 = _password(_("Password again"))
 
     def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.request = request
 
     def clean(self) -> None:
-        if not self.errors:
-            try:
-                self._user = services.register(**self.cleaned_data)
-            except RegistrationClosed as error:
-                raise forms.ValidationError(str(error), error.code) from None
+        self.validate_passwords()
+        if self.errors:
+            return
+        data = self.cleaned_data
+        try:
+            self._user = services.register(
+                username=data["username"], email=data["email"], password=data["password1"]
+            )
+        except RegistrationClosed as error:
+            raise forms.ValidationError(str(error), error.code) from None
+        except forms.ValidationError as error:
+            for name, errors in error.error_dict.items():
+                self.add_error("password1" if name == "password" else name, errors)
 
     def get_user(self) -> User:
         return self._user
+
+
+class ResetForm(LimitedForm, auth.PasswordResetForm):
+    pass
+
+
+class NewPasswordForm(LimitedForm, auth.SetPasswordForm):
+    new_password1 = _password(_("New password"), help_text=_RULES)
+    new_password2 = _password(_("New password again"))
+
+    def save(self, commit: bool = True) -> Any:
+        user = super().save(commit=False)
+        user.save(update_fields=["password"])  # A whole save could undo a deactivation.
+        return user
+
+
+class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
+    pass
+
+
+class EmailForm(LimitedForm, forms.ModelForm):
+    """It asks for the password, since whoever sets the address can reset it."""
+
+    password = _password(_("Password"), "current-password")
+
+    class Meta:
+        model = User
+        fields = ["email"]
+        labels = {"email": _("Email")}
+        help_texts = {"email": _EMAIL_HELP}
+
+    def clean_password(self) -> None:
+        if not self.instance.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError(_("The password is wrong."))
+
+    def save(self, commit: bool = True) -> Any:
+        self.instance.save(update_fields=["email"])
+        return self.instance

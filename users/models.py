@@ -131,6 +131,21 @@ class ServiceKey(models.Model):
         return self.name
 
 
+class Submission(models.Model):
+    """A form that was sent lately, with its answer. See `thumbsite.resending`."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    location = models.TextField()  # Empty while the form is being handled.
+    cookies = models.JSONField(default=list)
+    expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.key[:8]
+
+
 def revoke_tokens(digests: Collection[str]) -> None:
     """Stop tokens at once on every process, or raise Unavailable and leave them all standing."""
     with transaction.atomic():

@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from blogs.api.rows import Author
 from blogs.models import MAX_BLOG_LENGTH, MAX_COMMENT_LENGTH, MAX_TITLE_LENGTH
+from blogs.text import validate_visible
 from thumbs.api.mixins import ThumbsMixin
 from thumbs.api.serializers import PersonSerializer
 from thumbs.values.people import describe
@@ -42,8 +43,8 @@ class PostSerializer(ThumbsMixin):
 class BlogSerializer(PostSerializer):
     thumb_type = "blog"
 
-    title = serializers.CharField(max_length=MAX_TITLE_LENGTH)
-    content = serializers.CharField(max_length=MAX_BLOG_LENGTH)
+    title = serializers.CharField(max_length=MAX_TITLE_LENGTH, validators=[validate_visible])
+    content = serializers.CharField(max_length=MAX_BLOG_LENGTH, validators=[validate_visible])
 
     def own_fields(self, row: Any) -> dict[str, str]:
         return {"title": row.title}
@@ -53,7 +54,7 @@ class CommentSerializer(PostSerializer):
     thumb_type = "comment"
 
     blog = serializers.CharField(read_only=True, help_text="The blog's id.")
-    content = serializers.CharField(max_length=MAX_COMMENT_LENGTH)
+    content = serializers.CharField(max_length=MAX_COMMENT_LENGTH, validators=[validate_visible])
 
     def own_fields(self, row: Any) -> dict[str, str]:
         return {"blog": str(row.blog_id)}

@@ -1,43 +1,42 @@
-"""Refusals and outages, as pages."""
+"""Refusals and outages, as pages. One that answers a form shows the text that was sent."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.loader import render_to_string
-from django.template.response import TemplateResponse
+from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
+from django.utils.deprecation import MiddlewareMixin
 from django.views.defaults import page_not_found
 
 from thumbs.db.outages import MYSQL_OUTAGES, log_refusal
 from thumbs.errors import DatabaseUnavailable, ThumbsError, Unavailable
 
 
-def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
-    """Make a view answer a ThumbsError or a MySQL outage with a page that says what happened.
+class ErrorPages(MiddlewareMixin):
+    """Answer a ThumbsError or a MySQL outage, on the site or in the admin, with what happened."""
 
-    No cache may keep any answer: even a visitor's page holds their CSRF token.
-    """
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, MYSQL_OUTAGES):
+            cause, error = error, DatabaseUnavailable()
+            error.__cause__ = cause
+        return error_page(request, error) if isinstance(error, ThumbsError) else None
+
+
+def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+    """No cache may keep any answer: even a visitor's page holds their CSRF token."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+    def uncached(request: HttpRequest, **kwargs: Any) -> HttpResponse:
         try:
             response: HttpResponse = view(request, **kwargs)
-            if isinstance(response, TemplateResponse):
-                response.render()  # Templates read the session, so they can meet the outage too.
         except Http404 as error:  # What is found depends on who asks.
             response = page_not_found(request, error)
-        except ThumbsError as error:
-            response = _error_page(error)
-        except MYSQL_OUTAGES as error:
-            outage = DatabaseUnavailable()
-            outage.__cause__ = error
-            response = _error_page(outage)
         add_never_cache_headers(response)
         return response
 
-    return guarded
+    return uncached
 
 
 def refused(response: HttpResponse, error: ThumbsError) -> HttpResponse:
@@ -49,6 +48,8 @@ def refused(response: HttpResponse, error: ThumbsError) -> HttpResponse:
     return response
 
 
-def _error_page(error: ThumbsError) -> HttpResponse:
-    templates = [f"{error.status}.html", "400.html"]
-    return refused(HttpResponse(render_to_string(templates, {"error": error})), error)
+def error_page(request: HttpRequest, error: ThumbsError) -> HttpResponse:
+    templates = [f"pages/{error.code}.html", f"{error.status}.html", "400.html"]
+    response = render(request, templates, {"error": error})
+    add_never_cache_headers(response)
+    return refused(response, error)

@@ -6,15 +6,16 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from blogs import selectors
-from blogs.models import MAX_TITLE_LENGTH, Blog
+from blogs.models import MAX_TITLE_LENGTH, Blog, Comment
 from blogs.pages.cards import BLOGS, COMMENTS, cards, cards_for
 from blogs.pages.forms import CommentForm
 from thumbs import selectors as thumbs
-from thumbs.lists.keyset import page_of
+from thumbs.lists.keyset import DEFAULT_LIMIT, page_of, to_cursor
 from users.models import User
 from users.selectors import likes_received
 
@@ -44,6 +45,14 @@ def blog(request: HttpRequest, pk: int) -> HttpResponse:
         **_paged(request, comments),
     }
     return render(request, "pages/blog.html", context)
+
+
+def comment(request: HttpRequest, pk: int) -> HttpResponse:
+    """Lead to the blog's first page if the comment is on it, or else to one that starts with it."""
+    blog_id = get_object_or_404(Comment.objects.only("blog"), pk=pk).blog_id
+    newer = Comment.objects.filter(blog=blog_id, pk__gt=pk)[:DEFAULT_LIMIT].count()
+    query = {"cursor": to_cursor(pk + 1)} if newer == DEFAULT_LIMIT else None
+    return redirect(reverse("pages:blog", args=[blog_id], query=query, fragment=f"comment-{pk}"))
 
 
 def likers(request: HttpRequest, pk: int) -> HttpResponse:

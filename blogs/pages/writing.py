@@ -1,33 +1,51 @@
 """The pages that write, change and delete. Their writes count against the API's limits."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.forms import BaseForm
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from blogs import selectors, services
+from blogs.errors import SignedOut
 from blogs.models import Blog, Comment
 from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
+from thumbs import selectors as thumbs
 from thumbs.access import admission, limits
 from thumbs.errors import RateLimited
+from users.versions import VersionedForm
 
 
-@login_required
+def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Like `login_required`, whose redirect would drop the text of a form."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        if request.method == "POST" and not request.user.is_authenticated:
+            raise SignedOut
+        return login_required(view)(request, **kwargs)
+
+    return guarded
+
+
+@_signed_in
 def write(request: Any) -> HttpResponse:
     def save(**text: str) -> Blog:
         return services.publish(author_id=request.user.pk, **text)
 
     form = BlogForm(_posted(request))
-    return _form_page(request, form, save, heading=_("Write a blog"), verb=_("Publish"), back="/")
+    heading, back = _("Write a blog"), reverse("pages:home")
+    return _form_page(request, form, save, heading=heading, verb=_("Publish"), back=back)
 
 
-@login_required
+@_signed_in
 def comment(request: Any, pk: int) -> HttpResponse:
     def save(**text: str) -> Comment:
         return services.comment(author_id=request.user.pk, blog_id=pk, **text)
@@ -37,7 +55,7 @@ def comment(request: Any, pk: int) -> HttpResponse:
     return _form_page(request, form, save, heading=blog.title, verb=_("Post comment"), back=back)
 
 
-@login_required
+@_signed_in
 def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
     def save(**text: str) -> Blog | Comment:
         services.edit(post, **text)
@@ -50,11 +68,13 @@ def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResp
     return _form_page(request, form, save, heading=heading, verb=_("Save"), back=back)
 
 
-@login_required
+@_signed_in
 def delete(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
     post = selectors.post_to("delete", model, pk, user=request.user)
     if request.method != "POST":
-        return render(request, "pages/delete.html", {"post": post, "is_blog": model is Blog})
+        likes = thumbs.state(request.user, model.__name__.lower(), pk).count
+        context = {"post": post, "is_blog": model is Blog, "likes": likes}
+        return render(request, "pages/delete.html", context)
     _count_write(request)
     services.delete(post)
     messages.success(request, _("Deleted."))
@@ -68,20 +88,27 @@ def _posted(request: HttpRequest) -> Any:
 
 
 def _form_page(
-    request: HttpRequest, form: BaseForm, save: Callable[..., Blog | Comment], **context: str
+    request: HttpRequest, form: VersionedForm, save: Callable[..., Blog | Comment], **context: str
 ) -> HttpResponse:
     """Save a valid form. Show any other again with its text, also when it met a rate limit."""
 
     def show() -> HttpResponse:
         return render(request, "pages/form.html", {"form": form, **context})
 
-    if form.is_bound:
-        try:
-            _count_write(request)
-        except RateLimited as error:
+    if not form.is_bound:
+        return show()
+    try:
+        _count_write(request)
+    except RateLimited as error:
+        with transaction.atomic():
             form.add_error(None, str(error))
-            return refused(show(), error)
-    return redirect(save(**form.cleaned_data)) if form.is_valid() else show()
+        return refused(show(), error)
+    with transaction.atomic():
+        if not form.is_valid():
+            return show()
+        post = save(**{name: text for name, text in form.cleaned_data.items() if name != "version"})
+    messages.success(request, _("Saved."), extra_tags=request.path)  # site.js drops that draft.
+    return redirect(post)
 
 
 def _count_write(request: HttpRequest) -> None:

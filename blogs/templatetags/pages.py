@@ -2,6 +2,7 @@
 
 from django import template
 from django.conf import settings
+from django.urls import reverse
 from django.utils.html import format_html
 
 from blogs.models import Action, Post
@@ -20,6 +21,13 @@ def avatar(user: User) -> str:
 @register.simple_tag(takes_context=True)
 def allowed(context: template.Context, action: Action, post: Post) -> bool:
     return post.allows(context["user"], action)
+
+
+@register.simple_tag(takes_context=True)
+def sign_in_url(context: template.Context, post: Post | None = None) -> str:
+    """Give the address of a sign-in that returns to this page, at the post's card."""
+    place = f"#{post._meta.model_name}-{post.pk}" if post else ""
+    return reverse("pages:sign-in", query={"next": context["request"].get_full_path() + place})
 
 
 @register.simple_tag

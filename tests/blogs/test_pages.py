@@ -78,7 +78,8 @@ def test_only_authors_have_a_public_profile(reader, alice, bob):
 def test_only_the_author_edits_and_deletes(client, alice, bob, make_blog, model):
     Comment.objects.create(pk=1, blog=make_blog(pk=1, author=alice), author=alice, content="Hi")
     path, text = f"/{model._meta.model_name}s/1", {"title": "New", "content": "New"}
-    assert client.post(f"{path}/edit", text).url.startswith("/sign-in?next=")
+    assert client.post(f"{path}/edit", text).status_code == 403
+    assert client.get(f"{path}/edit").url.startswith("/sign-in?next=")
     client.force_login(bob)
     assert [client.post(f"{path}/{do}", text).status_code for do in ("edit", "delete")] == [403] * 2
     client.force_login(alice)

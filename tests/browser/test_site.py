@@ -11,10 +11,11 @@ def test_from_sign_up_to_the_like_in_the_admin(page, sign_in, blog, admin_user):
     page.get_by_role("link", name="Sign in to do that.").click()
     page.get_by_role("link", name="Sign up").click()
     page.get_by_label("Username").fill("newcomer")
-    page.get_by_label("Password").fill("a long walk home")
+    for label in ("Password", "Password again"):
+        page.get_by_label(label, exact=True).fill("a long walk home")
     page.get_by_role("button", name="Sign up").click()
 
-    expect(page).to_have_url(blog.get_absolute_url())
+    expect(page).to_have_url(f"{blog.get_absolute_url()}#blog-{blog.pk}")
     saved(page, like_button(page).click)
     page.reload()
     assert_shows(like_button(page), liked=True, count=1)
