@@ -1,5 +1,6 @@
 """Running the rest of the site, as the WSGI application that it is, on threads for each kind."""
 
+import re
 from asyncio import Future, get_running_loop
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,13 @@ _PASSWORD_PATHS = frozenset(
         f"{API}users/me/password",
         "/sign-in",
         "/sign-up",
+        "/email",
+        "/password/change",
+        "/password/new",
         "/admin/login",
+        "/admin/password_change",
+        "/admin/users/user/add",
+        "/admin/users/user/*/password",
     }
 )
 
@@ -42,7 +49,8 @@ class Pools:
     def answer(self, environ: WSGIEnvironment) -> Future[Answer]:
         """Give the application's answer, or Overloaded if this kind of work has no room."""
         path, lane = environ["PATH_INFO"].removesuffix("/"), self._pages
-        if path in _PASSWORD_PATHS and environ["REQUEST_METHOD"] in {"POST", "PUT"}:
+        writes = environ["REQUEST_METHOD"] in {"POST", "PUT"}
+        if writes and re.sub(r"/\d+/", "/*/", path) in _PASSWORD_PATHS:
             lane = self._logins
         elif path == f"{API}thumbs":
             lane = self._batches
