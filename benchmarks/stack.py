@@ -59,7 +59,12 @@ class Stack(PrivateStack):
 
     def cpu_seconds(self, web: Web) -> dict[str, float]:
         """Give the CPU time that a web server, and each part behind it, has used so far."""
-        parts = {"Web": [web], "Redis": self.nodes, "MySQL": [self.mysql], "Worker": [self.worker]}
+        parts = {
+            "Web": [web],
+            "Redis": self.nodes,
+            "MySQL": [self.database],
+            "Worker": [self.worker],
+        }
         return {
             name: sum(sum(each.cpu_times()[:2]) for part in group for each in family(part))
             for name, group in parts.items()

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from blogs.fields import TitleField
 from thumbs.access.staff import staff_may
 from thumbs.fields import ThumbCountField
 
@@ -35,10 +36,7 @@ class Post(models.Model):
 
 
 class Blog(Post):
-    # Of the collations that MySQL and MariaDB share, this one ignores case and tells emoji apart.
-    title = models.CharField(
-        _("title"), max_length=MAX_TITLE_LENGTH, db_collation="utf8mb4_unicode_520_ci"
-    )
+    title = TitleField(_("title"), max_length=MAX_TITLE_LENGTH)
     content = models.TextField(_("content"), max_length=MAX_BLOG_LENGTH)
 
     class Meta:

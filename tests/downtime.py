@@ -24,7 +24,12 @@ def redis_down():
 @contextmanager
 def mysql_down():
     connection.close()
-    with patch.dict(connection.settings_dict["OPTIONS"], unix_socket=NOWHERE):
+    settings, name = {
+        "mysql": (connection.settings_dict["OPTIONS"], "unix_socket"),
+        "postgresql": (connection.settings_dict["OPTIONS"], "host"),
+        "sqlite": (connection.settings_dict, "NAME"),
+    }[connection.vendor]
+    with patch.dict(settings, {name: NOWHERE}):
         yield
     connection.close()
 

@@ -4,10 +4,12 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import pytest
 from django.db import connection
 
 from blogs.models import Blog
 from thumbs import registry
+from thumbs.db.dialect import sql
 from thumbs.errors import RedisUnavailable
 from thumbs.redis.client.connection import transport
 from thumbs.redis.keys import shard_of, shards
@@ -42,12 +44,18 @@ def redis_down():
 
 @contextmanager
 def rows_read():
-    """Count the rows that MySQL steps through in indexes."""
+    """Count the rows that the database steps through."""
+    if connection.vendor == "sqlite":
+        pytest.skip("SQLite does not count the rows that it reads")
 
     def so_far():
-        with connection.cursor() as cursor:
-            cursor.execute("SHOW SESSION STATUS LIKE 'Handler_read%%'", ())
-            counters = dict(cursor.fetchall())
+        if connection.vendor == "postgresql":
+            sql.select("SELECT pg_stat_force_next_flush()")
+            return sql.select(
+                "SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables)"
+                " + (SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes)"
+            )[0][0]
+        counters = dict(sql.select("SHOW SESSION STATUS LIKE 'Handler_read%%'"))
         return sum(int(counters[f"Handler_read_{kind}"]) for kind in ("key", "next", "prev"))
 
     read, before = SimpleNamespace(), so_far()

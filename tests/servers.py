@@ -1,4 +1,4 @@
-"""A pytest plugin that gives each run its own MySQL and Redis, in a temporary folder."""
+"""A pytest plugin that gives each run its own database and Redis, in a temporary folder."""
 
 import os
 import secrets
@@ -12,17 +12,40 @@ import pytest
 from django.conf import settings
 from redis import RedisCluster
 
+from thumbsite.dev.databases import DATABASES, Database
 from thumbsite.dev.process import StartError
-from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.servers import Redis
 from thumbsite.dev.topologies import Cluster
 
-MYSQL = pytest.StashKey[MySQL]()
+DATABASE = pytest.StashKey[Database]()
 REDIS = pytest.StashKey[Redis]()
 CLUSTER = pytest.StashKey[Cluster]()
 CLEANUP = pytest.StashKey[ExitStack]()
 
 
+class SQLite:
+    """Stands where a server would. Its databases are files."""
+
+    title = "SQLite"
+
+    def __init__(self, folder, **_):
+        self.folder, self.url = folder, f"sqlite:///{folder}/thumbsite"
+
+    def url_of(self, database):
+        return f"sqlite:///{self.folder / database}"
+
+    def __enter__(self):
+        self.folder.mkdir()
+
+    def __exit__(self, *_):
+        pass
+
+
+KINDS = {**DATABASES, "sqlite": SQLite}
+
+
 def pytest_addoption(parser):
+    parser.addoption("--database", choices=KINDS, default="mysql", help="default: mysql")
     parser.addoption(
         "--cluster", action="store_true", help="keep the likes in a Redis Cluster of 3 primaries"
     )
@@ -38,6 +61,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "scale_out: runs only with --scale-out")
     config.addinivalue_line("markers", "on_both_servers: `api` is WSGI, and then ASGI")
+    config.addinivalue_line("markers", "database(*names): runs only on these databases")
     config.addinivalue_line("markers", "one_node: does not run with --cluster")
     config.addinivalue_line("markers", "chromium_only: does not run with --firefox")
     config.addinivalue_line("markers", "accessibility: runs only with --accessibility")
@@ -47,6 +71,10 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.get_closest_marker("scale_out") and not config.option.scale_out:
             item.add_marker(pytest.mark.skip(reason="needs --scale-out"))
+        if (
+            only := item.get_closest_marker("database")
+        ) and config.option.database not in only.args:
+            item.add_marker(pytest.mark.skip(reason=f"is about {' or '.join(only.args)}"))
         if item.get_closest_marker("one_node") and config.option.cluster:
             item.add_marker(pytest.mark.skip(reason="is about a single Redis"))
         if item.get_closest_marker("chromium_only") and config.option.firefox:
@@ -62,15 +90,16 @@ def pytest_load_initial_conftests(early_config):
     early_config.add_cleanup(cleanup.close)
     folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="thumbsite-test-")))
     try:
-        mysql = early_config.stash[MYSQL] = MySQL(folder / "mysql", durable=False)
+        kind = early_config.known_args_namespace.database
+        database = early_config.stash[DATABASE] = KINDS[kind](folder / kind, durable=False)
         redis = early_config.stash[REDIS] = Redis(folder / "redis", durable=False)
     except StartError as error:
         raise pytest.UsageError(str(error)) from error
     for name in list(os.environ):
-        if name.startswith(("CELERY_", "THUMBS_", "EMAIL_")):
+        if name.startswith(("CELERY_", "PG", "THUMBS_", "EMAIL_")):
             del os.environ[name]
     os.environ.update(
-        DATABASE_URL=mysql.url,
+        DATABASE_URL=database.url,
         REDIS_URL=redis.url,
         THUMBS_ACCEPT_LOSS="true",  # These servers save nothing, which is quicker.
         SECRET_KEY=secrets.token_urlsafe(50),
@@ -94,7 +123,7 @@ def pytest_sessionstart(session):
     if not session.config.option.collectonly:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up after `timeout` too.
         stash = session.config.stash
-        stash[CLEANUP].enter_context(stash[MYSQL])
+        stash[CLEANUP].enter_context(stash[DATABASE])
         stash[CLEANUP].enter_context(stash[REDIS])
         if CLUSTER in stash:
             stash[CLEANUP].enter_context(stash[CLUSTER])
@@ -103,8 +132,8 @@ def pytest_sessionstart(session):
 
 
 @pytest.fixture(scope="session")
-def mysql_server(pytestconfig):
-    return pytestconfig.stash[MYSQL]
+def database_server(pytestconfig):
+    return pytestconfig.stash[DATABASE]
 
 
 @pytest.fixture(scope="session")
@@ -113,7 +142,7 @@ def redis_server(pytestconfig):
 
 
 @pytest.fixture
-def child_env(transactional_db, mysql_server):
+def child_env(transactional_db, database_server):
     """The environment for a child process that shares this test's database and Redis."""
     database = settings.DATABASES["default"]["NAME"]
-    return {**os.environ, "DATABASE_URL": mysql_server.url_of(database)}
+    return {**os.environ, "DATABASE_URL": database_server.url_of(database)}

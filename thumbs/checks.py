@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 from thumbs import events, extras
 from thumbs.access.limits import parse_rate
 from thumbs.conf import conf
+from thumbs.db.dialect import DIALECTS, sql
 from thumbs.redis.client.urls import NO_BROKER
 
 MAX_SHARDS = 1024
@@ -37,10 +38,10 @@ def check_values(**_: Any) -> list[CheckMessage]:
 @checks.register("thumbs")
 def check_database(**_: Any) -> list[CheckMessage]:
     errors: list[CheckMessage] = []
-    isolation = connection.settings_dict["OPTIONS"].get("isolation_level", "read committed")
-    if connection.vendor != "mysql":
-        errors.append(Error("The default database must be MySQL or MariaDB.", id="thumbs.E010"))
-    elif str(isolation).lower() != "read committed":
+    if connection.vendor not in DIALECTS:
+        message = "The default database must be MySQL, MariaDB, PostgreSQL or SQLite."
+        errors.append(Error(message, id="thumbs.E010"))
+    elif not sql.reads_committed(connection.settings_dict["OPTIONS"]):
         errors.append(
             Error(
                 "The default database's isolation level must be read committed.",

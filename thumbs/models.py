@@ -8,12 +8,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from thumbs.db.fields import ExactField
+
 
 def _name(verbose_name: Any, max_length: int, **options: Any) -> "models.CharField[str, str]":
-    """Make a column for a case-sensitive ASCII name or id."""
-    return models.CharField(
-        verbose_name, max_length=max_length, db_collation="ascii_bin", **options
-    )
+    return ExactField(verbose_name, max_length=max_length, **options)
 
 
 class ItemRow(models.Model):
@@ -183,7 +182,7 @@ class Rebuild(models.Model):
 
     class Cause(models.TextChoices):
         WIPED = "wiped", _("Redis was empty")
-        MISMATCH = "mismatch", _("Redis or MySQL went back in time")
+        MISMATCH = "mismatch", _("Redis or the database went back in time")
         MANUAL = "manual", _("An operator asked for it")
 
     shard = models.PositiveSmallIntegerField(_("shard"))

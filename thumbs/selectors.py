@@ -15,7 +15,7 @@ from thumbs.access.callers import Caller
 from thumbs.cache.reading import MAX_ITEMS, Read, begin_read
 from thumbs.cache.trips import perform
 from thumbs.db import stored
-from thumbs.db.sql import as_id
+from thumbs.db.expressions import as_id
 from thumbs.errors import ItemNotFound, UserNotFound
 from thumbs.lists import liked, rankings
 from thumbs.lists.history import History
@@ -209,8 +209,4 @@ def _type_of_rows(queryset: Rows, item_type: str | None) -> tuple[ItemType, Prim
 
 
 def _outer_id(key: PrimaryKey) -> models.Func:
-    return models.Func(
-        models.OuterRef(key.model._meta.pk.attname),
-        template=as_id(key, "%(expressions)s"),
-        output_field=models.CharField(),
-    )
+    return as_id(key, models.OuterRef(key.model._meta.pk.attname))

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from thumbs import tasks
+from thumbs.db.dialect import sql
 from thumbs.db.outages import put_off
 from thumbs.ops import alerts, jobs, schedules, status
 from thumbsite.db import timeouts
@@ -42,12 +43,14 @@ class Scheduler(DatabaseScheduler):
             self._watch()
             # What falls due meanwhile is sent as soon as it is back.
             if not now.mysql_up or now.mysql_read_only:
-                return self._wait(f"MySQL is {'read-only' if now.mysql_up else 'unavailable'}.")
+                return self._wait(
+                    f"{sql.name} is {'read-only' if now.mysql_up else 'unavailable'}."
+                )
             self._set_up()
             pause = self._send_due(sync_now=now.redis_up and self._sync_is_overdue)
             self._sync_is_overdue = not now.redis_up
         except (DatabaseError, InterfaceError) as error:
-            return self._wait(f"MySQL failed: {error}")
+            return self._wait(f"{sql.name} failed: {error}")
         self._complaint = ""
         return pause
 

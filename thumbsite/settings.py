@@ -9,7 +9,7 @@ from corsheaders.defaults import default_headers
 from django.core.exceptions import ImproperlyConfigured
 
 from thumbsite import redis_settings
-from thumbsite.db import tls
+from thumbsite.db import url as database_url
 from thumbsite.dev.home import environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -79,32 +79,15 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 
-# MySQL
+# The database
 
 DATABASE_TIMEOUT = env.int("DATABASE_TIMEOUT", default=0)  # 0: see thumbsite.db.timeouts.
 # The default addresses lead nowhere, so that a system MySQL or Redis is never used by accident.
 _database = env.db_url(
     "DATABASE_URL",
     default="mysql://localhost/thumbsite?unix_socket=/DATABASE_URL-is-not-set",
-    engine="thumbsite.db",
 )
-DATABASES = {
-    "default": {
-        **_database,
-        "HOST": _database.get("OPTIONS", {}).get("unix_socket", _database["HOST"]),  # For dbshell.
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "charset": "utf8mb4",
-            # MySQL drops a silent client after a minute, and so frees a vanished worker's locks.
-            "init_command": "SET sql_mode = 'STRICT_TRANS_TABLES', wait_timeout = 60",
-            "connect_timeout": 2,
-            "read_timeout": DATABASE_TIMEOUT or 3600,
-            "write_timeout": DATABASE_TIMEOUT or 3600,
-            **tls.translate(_database.get("OPTIONS", {})),
-        },
-        "TEST": {"CHARSET": "utf8mb4"},
-    },
-}
+DATABASES = {"default": database_url.settings_of(_database, timeout=DATABASE_TIMEOUT or 3600)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Redis

@@ -12,7 +12,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from thumbs.access import tickets
+from thumbs.db.fields import ExactField
 from thumbs.values.batches import batched
+from users.fields import UsernameField
 
 MAX_PASSWORD_LENGTH = 1024
 # Starts a host's user's username and ticket name. A local username cannot hold a colon.
@@ -48,20 +50,18 @@ class User(auth.AbstractUser):
     ORM takes. If Redis cannot be told, they raise Unavailable and change nothing.
     """
 
-    username = models.CharField(
+    username = UsernameField(
         _("username"),
         max_length=150,
         unique=True,
-        db_collation="utf8mb4_unicode_520_ci",  # MariaDB's default equates all rare Han characters.
         help_text=_("Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only."),
         validators=[auth.AbstractUser.username_validator],
         error_messages={"unique": _("A user with that username already exists.")},
     )
     # The host system's id for a user that it acts for. Local accounts have none.
-    external_id = models.CharField(  # noqa: DJ001
+    external_id = ExactField(
         _("external id"),
         max_length=64,
-        db_collation="ascii_bin",
         unique=True,
         null=True,
         editable=False,
@@ -105,7 +105,7 @@ class User(auth.AbstractUser):
 class Token(models.Model):
     """A signed-in client. Only the SHA-256 of its secret is kept."""
 
-    digest = models.CharField(max_length=64, db_collation="ascii_bin", primary_key=True)
+    digest = ExactField(max_length=64, primary_key=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(db_index=True)
@@ -118,7 +118,7 @@ class ServiceKey(models.Model):
     """What a host system's server calls with. Only the SHA-256 of its secret is kept."""
 
     name = models.CharField(_("name"), max_length=100, help_text=_("Who or what will use the key."))
-    digest = models.CharField(max_length=64, db_collation="ascii_bin", unique=True, editable=False)
+    digest = ExactField(max_length=64, unique=True, editable=False)
     prefix = models.CharField(_("starts with"), max_length=10, editable=False)
     created_at = models.DateTimeField(_("created at"), default=timezone.now, editable=False)
     revoked_at = models.DateTimeField(_("revoked at"), null=True, editable=False)

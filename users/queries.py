@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from thumbs.db import sql
+from thumbs.db.dialect import sql
 from thumbs.values.people import Person, fingerprint
 from users.models import ServiceKey, Token, User
 
@@ -11,17 +11,17 @@ _NAMES = sql.rows(name=sql.ID)
 _PERSON = f"u.id, u.username, {sql.as_ms('u.date_joined')}"
 _TOKENS = f"""
     SELECT j.name, {sql.as_ms("t.expires_at")}, {_PERSON} FROM {_NAMES}
-    STRAIGHT_JOIN {sql.table(Token)} t ON t.digest = j.name
-    STRAIGHT_JOIN {sql.table(User)} u ON u.id = t.user_id
+    {sql.join(Token, "t", "t.digest = j.name")}
+    {sql.join(User, "u", "u.id = t.user_id")}
     WHERE u.is_active
 """
 _SERVICE_KEYS = f"""
-    SELECT j.name FROM {_NAMES} STRAIGHT_JOIN {sql.table(ServiceKey)} k ON k.digest = j.name
+    SELECT j.name FROM {_NAMES} {sql.join(ServiceKey, "k", "k.digest = j.name")}
     WHERE k.revoked_at IS NULL
 """
 _EXTERNAL_USERS = f"""
     SELECT j.name, u.is_active, {_PERSON} FROM {_NAMES}
-    STRAIGHT_JOIN {sql.table(User)} u ON u.external_id = j.name
+    {sql.join(User, "u", "u.external_id = j.name")}
 """
 
 

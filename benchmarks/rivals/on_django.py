@@ -24,7 +24,7 @@ class DjangoRivals:
         self.query = partial(stack.query, database=DATABASE)
         self.env = {
             **stack.env,
-            "DATABASE_URL": stack.mysql.url_of(DATABASE),
+            "DATABASE_URL": stack.database.url_of(DATABASE),
             "DJANGO_SETTINGS_MODULE": "benchmarks.rivals.settings",
         }
         self.server = Web(stack.folder / "stock", port=free_port(), env=self.env)

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import thumbs.fields
+from blogs.fields import TitleField
 
 
 class Migration(migrations.Migration):
@@ -36,9 +37,7 @@ class Migration(migrations.Migration):
                 ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated at")),
                 (
                     "title",
-                    models.CharField(
-                        db_collation="utf8mb4_unicode_520_ci", max_length=200, verbose_name="title"
-                    ),
+                    TitleField(max_length=200, verbose_name="title"),
                 ),
                 ("content", models.TextField(max_length=50000, verbose_name="content")),
                 (

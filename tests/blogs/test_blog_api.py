@@ -63,6 +63,7 @@ def test_a_warm_page_costs_fixed_queries_and_one_round_trip(
     assert len(trips) == 1
 
 
+@pytest.mark.database("mysql")
 @pytest.mark.parametrize("path", ["/api/v1/blogs", "/", "/admin/blogs/blog/"])
 def test_a_small_table_of_users_does_not_make_a_page_sort_all_blogs(admin_client, alice, path):
     Blog.objects.bulk_create(Blog(author=alice, title="x", content="x") for _ in range(2000))

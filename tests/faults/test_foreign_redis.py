@@ -36,15 +36,15 @@ def contents(redis):
 
 
 @pytest.fixture
-def copy_env(child_env, mysql_server):
+def copy_env(child_env, database_server):
     """Give the environment of a copy of the database, under the name `staging`."""
-    with closing(mysql_server.connect()) as mysql:
+    with closing(database_server.connect()) as mysql:
         mysql.query("CREATE DATABASE staging")
         for table in connection.introspection.table_names():
             source = f"{connection.settings_dict['NAME']}.{table}"
             mysql.query(f"CREATE TABLE staging.{table} LIKE {source}")
             mysql.query(f"INSERT INTO staging.{table} SELECT * FROM {source}")
-        yield {**child_env, "DATABASE_URL": mysql_server.url_of("staging")}
+        yield {**child_env, "DATABASE_URL": database_server.url_of("staging")}
         mysql.query("DROP DATABASE staging")
 
 

@@ -87,7 +87,7 @@ def test_without_mysql_warm_likes_go_on_and_cold_ones_are_refused(stack, web, ou
     warm, cold = next(unused), next(unused)
     wait_for(lambda: thumb(stack, web, "GET", user=warm, blog=warm).json().get("live"))
 
-    with outage(stack.mysql):
+    with outage(stack.database):
         assert thumb(stack, web, "PUT", user=warm, blog=warm).json()["changed"]
         state = thumb(stack, web, "GET", user=warm, blog=warm).json()
         assert (state["liked"], state["count"], state["live"]) == (True, 1, True)
@@ -100,7 +100,7 @@ def test_without_mysql_warm_likes_go_on_and_cold_ones_are_refused(stack, web, ou
 
 
 def test_without_either_store_the_process_is_alive_but_not_ready(stack, web):
-    with killed(stack.mysql), killed(stack.redis):
+    with killed(stack.database), killed(stack.redis):
         assert web.get("/healthz").status_code == 200
         assert web.get("/readyz").status_code == 503
         for method in ("GET", "PUT"):

@@ -14,28 +14,28 @@ from thumbsite.dev.process import free_port
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory, mysql_server, redis_server):
+def host(tmp_path_factory, database_server, redis_server):
     """The guide's project on the built wheel, with a database of its own."""
     folder = tmp_path_factory.mktemp("host")
     command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder]
     subprocess.run(command, cwd=CHECKOUT, check=True, capture_output=True)
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         wheel.extractall(folder / "installed")
-    with closing(mysql_server.connect()) as mysql:
+    with closing(database_server.connect()) as mysql:
         mysql.query("CREATE DATABASE shop CHARACTER SET utf8mb4")
     project = Project(
         folder / "project",
         folder / "installed",
         THUMBS_ACCEPT_LOSS="true",
         PATH=os.environ["PATH"],
-        DATABASE_URL=mysql_server.url_of("shop"),
+        DATABASE_URL=database_server.url_of("shop"),
         CACHE_URL=f"{redis_server.url}?db=1",
         BROKER_URL=f"redis+socket://{redis_server.socket}?virtual_host=2",
         THUMBS_REDIS_URL=f"{redis_server.url}?db=5",
     )
     project.build()
     yield project
-    with closing(mysql_server.connect()) as mysql:
+    with closing(database_server.connect()) as mysql:
         mysql.query("DROP DATABASE shop")
 
 

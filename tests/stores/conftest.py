@@ -15,9 +15,9 @@ def own_options(monkeypatch):
 
 
 @pytest.fixture
-def root(mysql_server):
+def root(database_server):
     """Run a statement on a connection of its own, and give its rows."""
-    with closing(mysql_server.connect()) as mysql:
+    with closing(database_server.connect()) as mysql:
 
         def run(statement):
             cursor = mysql.cursor()

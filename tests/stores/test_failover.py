@@ -9,8 +9,9 @@ from tests.downtime import redis_at
 from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.errors import Unavailable
+from thumbsite.dev.databases import MySQL
 from thumbsite.dev.process import free_port
-from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.servers import Redis
 from thumbsite.drill.audit import stored_pairs
 from thumbsite.drill.stack import Stack
 
@@ -113,7 +114,7 @@ def test_a_process_that_only_reads_leaves_the_old_primary(pair, alice, blog):
 
 def test_every_process_follows_mysql(tmp_path):
     stack = Stack(tmp_path, users=5, blogs=5)
-    old, new = stack.mysql, MySQL(tmp_path / "new")
+    old, new = stack.database, MySQL(tmp_path / "new")
     with stack.running(), stack.client() as web, new:
         address = Address(old)
         for server in (old, new):  # Root would be let through to write.
@@ -133,7 +134,7 @@ def test_every_process_follows_mysql(tmp_path):
 
         copy(old, new)
         address.lead_to(new)
-        stack.mysql = new
+        stack.database = new
         wait_for(lambda: (2, 2) in stored_pairs(stack))
         assert_works(stack, web, 3)
 

@@ -15,9 +15,10 @@ from tests.downtime import redis_at
 from thumbs.events.stream import stream_client
 from thumbs.ops.status import pulse
 from thumbsite import redis_settings
+from thumbsite.dev.databases import MySQL
 from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.process import free_port
-from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.servers import Redis
 
 BROKER = """
 from thumbsite.celery import app

@@ -112,7 +112,7 @@ def vanish(*objects):
     """Delete rows behind the ORM's back."""
     with connection.cursor() as cursor:
         table, keys = objects[0]._meta.db_table, [each.pk for each in objects]
-        cursor.execute(f"DELETE FROM {table} WHERE id IN %s", [keys])
+        cursor.execute(f"DELETE FROM {table} WHERE id IN ({', '.join(map(str, keys))})")
 
 
 @pytest.mark.parametrize(("size", "gone"), [(2, 1), (200, 2)])

@@ -75,8 +75,8 @@ def test_a_run_that_died_is_tried_again(installed_at):
     assert finished() == 1
 
 
-def test_only_one_runs_at_a_time(installed_at, mysql_server):
-    with mysql_server.connect(connection.settings_dict["NAME"]) as other:
+def test_only_one_runs_at_a_time(installed_at, database_server):
+    with database_server.connect(connection.settings_dict["NAME"]) as other:
         other.cursor().execute("DO GET_LOCK(CONCAT('thumbs.compensation.', CRC32(DATABASE())), 0)")
         tasks.compensate()
         with pytest.raises(jobs.AlreadyRunning):

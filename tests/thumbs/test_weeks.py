@@ -8,9 +8,10 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
-from django.db import connection, transaction
+from django.db import connection
 
 from tests.lists import external, rows_read, store
+from thumbs.db.locks import writing
 from thumbs.models import DailyCount, Thumb, Week, WeekLeader
 from thumbs.sync import counts, weeks
 from thumbs.values.items import Item
@@ -42,7 +43,7 @@ def churn(dice, items, rounds):
         gone = dice.choice([0, 1, 5, len(standing) // 2, len(standing)])
         new = [(dice.choice(items), dice.choice(DAYS)) for _ in range(dice.choice([0, 1, 9, 60]))]
         deltas = [(*like, -1) for like in standing[:gone]] + [(*like, 1) for like in new]
-        with transaction.atomic():
+        with writing():
             counts.add((item, day * DAY_MS, n) for item, day, n in deltas)
         standing = standing[gone:] + new
         yield
@@ -100,6 +101,7 @@ def test_a_change_reads_neither_the_week_nor_the_items_past():
     assert read.count < 100
 
 
+@pytest.mark.database("mysql")
 def test_the_migration_gives_stored_weeks_their_leaders(monkeypatch):
     monkeypatch.setattr(migration, "QUIET", weeks.QUIET)
     monkeypatch.setattr(migration, "KEPT", weeks.DEPTH + weeks.SLACK)

@@ -6,11 +6,11 @@ from contextlib import closing
 from thumbsite.dev.app import MANAGE
 
 
-def test_a_latin1_database_still_holds_any_text(mysql_server, child_env):
-    with closing(mysql_server.connect()) as connection:
+def test_a_latin1_database_still_holds_any_text(database_server, child_env):
+    with closing(database_server.connect()) as connection:
         cursor = connection.cursor()
         cursor.execute("CREATE DATABASE narrow CHARACTER SET latin1")
-        env = {**child_env, "DATABASE_URL": mysql_server.url_of("narrow")}
+        env = {**child_env, "DATABASE_URL": database_server.url_of("narrow")}
         subprocess.run([*MANAGE, "migrate", "blogs"], env=env, check=True, capture_output=True)
         cursor.execute(
             "SELECT DISTINCT character_set_name FROM information_schema.columns"

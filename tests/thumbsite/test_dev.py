@@ -6,9 +6,9 @@ import pytest
 
 from tests.thumbsite.dev_site import CHILDREN, Dev
 from tests.waiting import wait_for
+from thumbsite.dev.databases import MySQL
 from thumbsite.dev.home import environment
 from thumbsite.dev.process import free_port, is_locked
-from thumbsite.dev.servers import MySQL
 
 
 def test_a_like_is_stored_although_every_child_and_dev_itself_are_killed(tmp_path):

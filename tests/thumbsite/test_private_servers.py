@@ -4,8 +4,9 @@ import signal
 import pytest
 import redis
 
+from thumbsite.dev.databases import MySQL
 from thumbsite.dev.process import StartError, free_port
-from thumbsite.dev.servers import MySQL, Redis
+from thumbsite.dev.servers import Redis
 
 
 def test_mysql_keeps_commits_through_a_kill_in_a_deep_and_oddly_named_folder(tmp_path):

@@ -64,20 +64,20 @@ class Installation(Stack):
                 cleanup.enter_context(self.cluster)
             for process in self.processes:
                 cleanup.callback(process.kill)
-            self.mysql.start()
+            self.database.start()
             self.redis.start()
             yield self
 
     def save(self, folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(self.mysql.connect()) as connection:
+        with closing(self.database.connect()) as connection:
             (folder / "mysql.sql").write_text(";\n".join([*_statements(connection), ""]))
         with self._likes_redis() as client:
             lines = [json.dumps(command) for command in _commands(client)]
         (folder / "redis.jsonl").write_text("\n".join([*lines, ""]))
 
     def load(self, folder):
-        with closing(self.mysql.connect()) as connection:
+        with closing(self.database.connect()) as connection:
             for statement in (folder / "mysql.sql").read_text().split(";\n")[:-1]:
                 connection.cursor().execute(statement)
         with self._likes_redis() as client:

@@ -5,7 +5,8 @@ from typing import Any
 from django.db import models
 from django.db.models.expressions import RawSQL
 
-from thumbs.db import sql
+from thumbs.db.dialect import sql
+from thumbs.values.ids import PrimaryKey
 
 
 def of_related(model: type[models.Model], foreign_key: str, name: str) -> RawSQL:
@@ -22,4 +23,10 @@ def of_related(model: type[models.Model], foreign_key: str, name: str) -> RawSQL
 
 def rfc_3339(column: str) -> RawSQL:
     """Let the database write a time, so that Python neither parses nor formats it."""
-    return RawSQL(f"DATE_FORMAT({column}, %s)", ["%Y-%m-%dT%H:%i:%s.%fZ"], models.CharField())
+    return RawSQL(sql.rfc_3339(column), [], models.CharField())
+
+
+def as_id(key: PrimaryKey, column: models.F) -> models.Func:
+    """Give a primary key as the id that an `item_id` column would hold."""
+    template = sql.as_id(key, "%(expressions)s")
+    return models.Func(column, template=template, output_field=models.CharField())

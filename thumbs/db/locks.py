@@ -1,24 +1,29 @@
-"""Running one of a kind of job at a time. Only effort rests on this, never correctness."""
+"""Locks that work alike on every database."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 
-from django.db import connection
+from django.db import transaction
 
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.dialect import sql
+from thumbs.models import SyncCursor
 
-_NAME = "CONCAT('thumbs.', %s, '.', CRC32(DATABASE()))"  # MySQL's lock names are server-wide.
+
+def sole(job: str) -> AbstractContextManager[bool]:
+    """Try for a job's lock without waiting. It needs no transaction, and goes with its holder.
+
+    Only effort rests on this, never correctness.
+    """
+    return sql.try_lock(job)
 
 
 @contextmanager
-def sole(job: str) -> Iterator[bool]:
-    """Try for the job's lock without waiting. It needs no transaction, and goes with its holder."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT GET_LOCK({_NAME}, 0)", [job])
-        (taken,) = cursor.fetchone()
-    try:
-        yield bool(taken)
-    finally:
-        if taken:
-            with suppress(*MYSQL_OUTAGES), connection.cursor() as cursor:
-                cursor.execute(f"DO RELEASE_LOCK({_NAME})", [job])
+def writing(*, savepoint: bool = True) -> Iterator[None]:
+    """Be `atomic`, for a block that locks what it reads with `select_for_update`.
+
+    SQLite ignores that, and fails a transaction that has read if it must then wait to write.
+    So there the block begins by waiting for the write lock of the whole database.
+    """
+    with transaction.atomic(savepoint=savepoint):
+        sql.lock_for_writing(SyncCursor)
+        yield

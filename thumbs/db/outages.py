@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from math import inf
 from time import monotonic
 
-from django.db import InterfaceError, OperationalError, connection
-from MySQLdb.constants.ER import BAD_FIELD_ERROR, NO_SUCH_TABLE, OPTION_PREVENTS_STATEMENT
+from django.db import InterfaceError, InternalError, OperationalError, connection
 
+from thumbs.db.dialect import sql
 from thumbs.errors import (
     DatabaseUnavailable,
     RedisIsCluster,
@@ -19,23 +19,21 @@ from thumbs.errors import (
 
 logger = logging.getLogger(__name__)
 
-MYSQL_OUTAGES = (OperationalError, InterfaceError)
+# PostgreSQL's refusal to write, and its end of an idle transaction, are internal errors.
+MYSQL_OUTAGES = (OperationalError, InterfaceError, InternalError)
 OUTAGES = (Unavailable, *MYSQL_OUTAGES)
 LOG_PAUSE = 10
 
-_MYSQL_CODES = {
-    BAD_FIELD_ERROR: "not_migrated",
-    NO_SUCH_TABLE: "not_migrated",
-    OPTION_PREVENTS_STATEMENT: "mysql_read_only",
-    1836: "mysql_read_only",  # innodb_read_only
-    1969: "query_too_slow",  # MariaDB
-    3024: "query_too_slow",  # MySQL
+_CODES: dict[object, str] = {
+    "not_migrated": "not_migrated",
+    "read_only": "mysql_read_only",  # On any database.
+    "too_slow": "query_too_slow",
 }
-_MYSQL_TEXTS = {
-    "not_migrated": "MySQL's tables are older than this code. Run `migrate`",
-    "mysql_read_only": "MySQL is read-only, so nothing can be stored",
+_TEXTS = {
+    "not_migrated": f"{sql.name}'s tables are older than this code. Run `migrate`",
+    "mysql_read_only": f"{sql.name} is read-only, so nothing can be stored",
     "query_too_slow": "A query took too long",
-    "database_unavailable": "MySQL is unavailable",
+    "database_unavailable": f"{sql.name} is unavailable",
 }
 
 _quiet_until: dict[str, float] = {}
@@ -52,7 +50,7 @@ def code_of(error: BaseException) -> str:
             return code_of(error.__cause__)
         case Unavailable():
             return error.code
-    return _MYSQL_CODES.get(error.args[0] if error.args else 0, "database_unavailable")
+    return _CODES.get(sql.fault(error), "database_unavailable")
 
 
 def describe(error: BaseException) -> str:
@@ -68,7 +66,7 @@ def describe(error: BaseException) -> str:
             return describe(error.__cause__)
         case Unavailable():
             return str(error)
-    return f"{_MYSQL_TEXTS[code_of(error)]}: {error}"
+    return f"{_TEXTS[code_of(error)]}: {' '.join(str(error).split())}"
 
 
 def log_refusal(error: BaseException) -> None:

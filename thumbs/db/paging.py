@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from thumbs.db import sql
+from thumbs.db.dialect import sql
 from thumbs.models import Thumb
 from thumbs.values.ids import UuidKey, user_key
-from thumbs.values.times import from_ms
 
 _TIME = "liked_at"  # Given and taken in ms.
 
@@ -26,16 +25,10 @@ class Range:
 
     def cut(self, operator: Literal["<", "<=", ">="], *place: Any) -> Self:
         """Keep the rows whose places compare so with a place, or with the start of one."""
-        *earlier, (column, value) = (
-            (column, from_ms(value).replace(tzinfo=None) if column == _TIME else value)
-            for column, value in zip(self.order, place, strict=False)
-        )
-        # Written out, since a comparison of rows would use no range of the index.
-        condition, values = f"{column} {operator} %s", [value]
-        for column, value in reversed(earlier):
-            condition = f"({column} {operator[0]} %s OR {column} = %s AND {condition})"
-            values = [value, value, *values]
-        return self._where(condition, *values)
+        columns = self.order[: len(place)]
+        values = [sql.time(v) if c == _TIME else v for c, v in zip(columns, place, strict=True)]
+        condition, params = sql.compare(columns, operator, values)
+        return self._where(condition, *params)
 
     def first(self, size: int, *, skip: int = 0) -> list[tuple[Any, ...]]:
         """Give each row as its place, and then its key."""
@@ -48,7 +41,7 @@ class Range:
         return sql.select(
             f"""
             SELECT {place}, id
-            FROM {sql.table(Thumb)} FORCE INDEX ({self.index})
+            FROM {sql.indexed(Thumb, "t", self.index)}
             WHERE {" AND ".join(rows.conditions) or "TRUE"}
             ORDER BY {", ".join(f"{each} DESC" for each in self.order)} LIMIT %s OFFSET %s
             """,
@@ -74,7 +67,7 @@ def sorted_by_type(rows: Range, type_name: str) -> Range:
 def of_item(type_name: str, item_id: str) -> Range:
     """An item's likes, by time and user. MariaDB has its own order of UUIDs, so they go as text."""
     uuids = isinstance(user_key(), UuidKey)
-    user = sql.as_id(user_key(), "user_id") if uuids else "user_id"
+    user = sql.as_id(user_key(), "t.user_id") if uuids else "user_id"
     rows = Range("thumb_likers", (_TIME, user), sorts_ties=uuids)
     return rows.having(item_type=type_name, item_id=item_id)
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from django.db.models import Model
 
-from thumbs.db import sql
+from thumbs.db.dialect import sql
 from thumbs.models import DailyCount, ThumbCount, Week, WeekLeader
 from thumbs.values.batches import batched
 
@@ -30,8 +30,8 @@ def summed_week(type_name: str, last_day: date, size: int) -> Top:
     """Sort all the week's daily counts. Grouping them in a temporary table is far slower."""
     return sql.select(
         f"""
-        SELECT SQL_BIG_RESULT item_id, CAST(SUM(count) AS SIGNED) AS total
-        FROM {sql.table(DailyCount)} FORCE INDEX (dailycount_top)
+        SELECT {sql.SORT_TO_GROUP} item_id, {sql.as_number("SUM(count)")} AS total
+        FROM {sql.indexed(DailyCount, "c", "dailycount_top")}
         WHERE item_type = %s AND day BETWEEN %s AND %s AND count > 0
         GROUP BY item_id ORDER BY total DESC, item_id LIMIT %s
         """,
@@ -45,7 +45,7 @@ def summed_week(type_name: str, last_day: date, size: int) -> Top:
 def _top(model: type[Model], index: str, size: int, **equal: object) -> Top:
     return sql.select(
         f"""
-        SELECT item_id, count FROM {sql.table(model)} FORCE INDEX ({index})
+        SELECT item_id, count FROM {sql.indexed(model, "c", index)}
         WHERE {" AND ".join(f"{column} = %s" for column in equal)} AND count > 0
         ORDER BY count DESC, item_id LIMIT %s
         """,
@@ -62,13 +62,14 @@ def counts_between(
     for some in batched(ids, _IN_LIST):
         for item_id, day, count in sql.select(
             f"""
-            SELECT item_id, DATEDIFF(day, '1970-01-01') + %s, count
-            FROM {sql.table(model)} FORCE INDEX (PRIMARY)
-            WHERE item_type = %s AND item_id IN %s AND day BETWEEN %s AND %s
+            SELECT item_id, {sql.days_since_1970("day")} + %s, count
+            FROM {sql.indexed(model, "c", "PRIMARY")}
+            WHERE item_type = %s AND item_id IN ({", ".join(["%s"] * len(some))})
+                AND day BETWEEN %s AND %s
             """,
             date(1970, 1, 1).toordinal(),
             type_name,
-            tuple(some),
+            *some,
             date.fromordinal(first),
             date.fromordinal(last),
         ):
@@ -78,35 +79,24 @@ def counts_between(
 
 def count_changes(type_name: str, by_week: Mapping[int, int]) -> None:
     """Add to the weeks' `changes`. That locks their rows, in an order that all callers share."""
+    source = sql.rows(item_type=sql.TYPE, day=sql.DATE, more=sql.NUMBER)
     sql.run(
-        f"""
-        INSERT INTO {sql.table(Week)} (item_type, day, changes)
-        SELECT j.item_type, j.day, j.more
-        FROM {sql.rows(item_type=sql.TYPE, day="DATE", more="BIGINT")}
-        ON DUPLICATE KEY UPDATE changes = changes + j.more
-        """,
+        sql.upsert(source, Week, ["item_type", "day"], "changes", "j.more", add=True),
         [(type_name, date.fromordinal(day), more) for day, more in sorted(by_week.items())],
     )
 
 
 def put_leaders(type_name: str, counts: Mapping[tuple[str, int], int]) -> None:
+    source, key = sql.item_rows(day=sql.DATE, total=sql.NUMBER), ["item_type", "item_id", "day"]
     sql.run(
-        f"""
-        INSERT INTO {sql.table(WeekLeader)} (item_type, item_id, day, count)
-        SELECT j.item_type, j.item_id, j.day, j.total
-        FROM {sql.rows(**sql.ITEM, day="DATE", total="BIGINT")}
-        ON DUPLICATE KEY UPDATE count = j.total
-        """,
+        sql.upsert(source, WeekLeader, key, "count", "j.total", add=False),
         [(type_name, each, date.fromordinal(day), n) for (each, day), n in counts.items()],
     )
 
 
 def drop_leaders(type_name: str, keys: Iterable[tuple[str, int]]) -> None:
+    same = f"{sql.same_item('c')} AND c.day = j.day"
     sql.run(
-        f"""
-        DELETE c FROM {sql.rows(**sql.ITEM, day="DATE")}
-        STRAIGHT_JOIN {sql.table(WeekLeader)} c FORCE INDEX (PRIMARY)
-            ON {sql.same_item("c")} AND c.day = j.day
-        """,
+        sql.delete(sql.item_rows(day=sql.DATE), WeekLeader, "c", same, "PRIMARY"),
         [(type_name, each, date.fromordinal(day)) for each, day in keys],
     )

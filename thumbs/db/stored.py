@@ -1,4 +1,4 @@
-"""What MySQL holds, read in bulk for cold caches and for the sync."""
+"""What the database holds, read in bulk for cold caches and for the sync."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import DateTimeField
 
-from thumbs.db import sql
+from thumbs.db.dialect import sql
 from thumbs.models import Deletion, Thumb, ThumbCount
 from thumbs.registry import ItemType, stored_type
 from thumbs.values.ids import PrimaryKey, user_key
@@ -43,7 +43,7 @@ def item_rows(item_type: ItemType, ids: Iterable[str]) -> tuple[str, Sequence[Se
     """Give the FROM clause and the values for items, with `j.pk` to join their model's table."""
     key = item_type.key
     values = [(item_type.name, each, key.to_db(each) if key else None) for each in ids]
-    return sql.rows(**sql.ITEM, pk=key.sql_type if key else "INT"), values
+    return sql.item_rows(pk=sql.key_type(key)), values
 
 
 def counts(items: Collection[Item]) -> dict[Item, int]:
@@ -51,12 +51,12 @@ def counts(items: Collection[Item]) -> dict[Item, int]:
     found = {}
     for item_type, ids in by_type(items).items():
         source, values = item_rows(item_type, ids)
-        present = f"STRAIGHT_JOIN {_keyed(item_type.key, 'j.pk')}" if item_type.key else ""
+        present = _keyed(item_type.key) if item_type.key else ""
         for n, count in sql.run(
             f"""
             SELECT j.n, COALESCE(c.count, 0) FROM {source} {present}
-            LEFT JOIN {sql.table(ThumbCount)} c ON {sql.same_item("c")}
-            LEFT JOIN {sql.table(Deletion)} d ON {sql.same_item("d")}
+            {sql.left_join(ThumbCount, "c", sql.same_item("c"))}
+            {sql.left_join(Deletion, "d", sql.same_item("d"))}
             WHERE d.id IS NULL
             """,
             values,
@@ -84,8 +84,8 @@ def _of_users(users: Sequence[str], *columns: str) -> Sequence[Any]:
     return sql.run(
         f"""
         SELECT {", ".join(selected)}
-        FROM {sql.rows(pk=key.sql_type, user_id=sql.ID)} STRAIGHT_JOIN {_keyed(key, "j.pk")}
-        LEFT JOIN {sql.table(Deletion)} d FORCE INDEX (deletion_user) ON d.user_id = j.user_id
+        FROM {sql.rows(pk=sql.key_type(key), user_id=sql.ID)} {_keyed(key)}
+        {sql.left_join(Deletion, "d", "d.user_id = j.user_id", "deletion_user")}
         WHERE d.id IS NULL
         """,
         [(key.to_db(user), user) for user in users],
@@ -96,19 +96,23 @@ def _fingerprint(found: Sequence[Any]) -> str:
     return fingerprint(*found) if found else ""
 
 
+def pair_rows(**more: str) -> str:
+    return sql.item_rows(user_id=sql.key_type(user_key()), **more)
+
+
 def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
-    """Give pairs as rows of `sql.pair_columns()`, followed by whatever follows each."""
+    """Give pairs as rows of `pair_rows`, followed by whatever follows each."""
     to_db, parts = user_key().to_db, cache(attrgetter("parts"))
     return [(*parts(pair[0]), to_db(pair[1]), *pair[2:]) for pair in pairs]
 
 
 def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
     """Give the row of each of the pairs that has one."""
+    same = f"{sql.same_item('t')} AND t.user_id = j.user_id"
     found = sql.run(
         f"""
-        SELECT j.n, t.id, {sql.as_ms("t.liked_at")} FROM {sql.rows(**sql.pair_columns())}
-        STRAIGHT_JOIN {sql.table(Thumb)} t FORCE INDEX (thumb_once)
-            ON {sql.same_item("t")} AND t.user_id = j.user_id
+        SELECT j.n, t.id, {sql.as_ms("t.liked_at")}
+        FROM {pair_rows()} {sql.join(Thumb, "t", same, "thumb_once")}
         """,
         pair_values(pairs),
     )
@@ -118,7 +122,7 @@ def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
 def likes_of(users: Collection[str]) -> UserLikes:
     """Give all the likes of each user who is not heavy. Users who do not exist are left out."""
     key, listed, likes = user_key(), list(users), UserLikes({}, set(), {})
-    source, history = sql.rows(pk=key.sql_type), f"{sql.table(Thumb)} t FORCE INDEX (thumb_history)"
+    history = sql.indexed(Thumb, "t", "thumb_history")
     has_like = f"(SELECT 1 FROM {history} WHERE t.user_id = j.pk LIMIT 1 OFFSET %d)"
     to_load = []
     for n, has_any, is_heavy, *found in _of_users(listed, has_like % 0, has_like % HEAVY):
@@ -132,8 +136,9 @@ def likes_of(users: Collection[str]) -> UserLikes:
                 to_load.append(user)
     for n, item, liked_ms in sql.run(
         f"""
-        SELECT j.n, CONCAT(t.item_type, ':', t.item_id), {sql.as_ms("t.liked_at")}
-        FROM {source} STRAIGHT_JOIN {history} ON t.user_id = j.pk
+        SELECT j.n, {sql.item_name("t")}, {sql.as_ms("t.liked_at")}
+        FROM {sql.rows(pk=sql.key_type(key))}
+        {sql.join(Thumb, "t", "t.user_id = j.pk", "thumb_history")}
         """,
         [(key.to_db(user),) for user in to_load],
     ):
@@ -145,5 +150,5 @@ def likes_of(users: Collection[str]) -> UserLikes:
     return likes
 
 
-def _keyed(key: PrimaryKey, value: str) -> str:
-    return f"{sql.table(key.model)} m ON m.{sql.key_column(key.model)} = {value}"
+def _keyed(key: PrimaryKey) -> str:
+    return sql.join(key.model, "m", sql.same_key(key, key.model))

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from django.core.management.base import CommandError
 from django.db import ProgrammingError
-from MySQLdb.constants.ER import NO_SUCH_TABLE
 from tqdm import tqdm
 
+from thumbs.db.dialect import sql
 from thumbs.db.outages import OUTAGES, describe
 from thumbs.errors import ThumbsError
 
@@ -22,9 +22,11 @@ def plain_errors() -> Iterator[None]:
     except ThumbsError as error:
         raise CommandError(str(error)) from error
     except ProgrammingError as error:
-        if error.args[0] != NO_SUCH_TABLE:
+        if sql.fault(error) != "not_migrated":
             raise
-        raise CommandError("MySQL has no tables for thumbs yet. Run `migrate`.") from error
+        raise CommandError(
+            f"{sql.name} has no tables for thumbs yet, or old ones. Run `migrate`."
+        ) from error
 
 
 @contextmanager

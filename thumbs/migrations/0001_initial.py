@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from thumbs.db.fields import ExactField
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -97,7 +99,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("wiped", "Redis was empty"),
-                            ("mismatch", "Redis or MySQL went back in time"),
+                            ("mismatch", "Redis or the database went back in time"),
                             ("manual", "An operator asked for it"),
                         ],
                         max_length=16,
@@ -130,7 +132,7 @@ class Migration(migrations.Migration):
                 ("shard", models.PositiveSmallIntegerField(verbose_name="shard")),
                 (
                     "slice_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="slice"),
+                    ExactField(max_length=64, verbose_name="slice"),
                 ),
                 ("sealed_at", models.DateTimeField(db_index=True, verbose_name="sealed at")),
                 ("size", models.PositiveBigIntegerField(verbose_name="changes")),
@@ -147,7 +149,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("shard", models.PositiveSmallIntegerField(primary_key=True, serialize=False)),
                 ("shard_count", models.PositiveSmallIntegerField()),
-                ("slice_id", models.CharField(db_collation="ascii_bin", default="", max_length=64)),
+                ("slice_id", ExactField(default="", max_length=64)),
                 ("position", models.PositiveBigIntegerField(default=0)),
                 ("done", models.BooleanField(default=True)),
                 ("verbatim", models.BooleanField(default=True)),
@@ -165,11 +167,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", max_length=32, verbose_name="type"),
+                    ExactField(max_length=32, verbose_name="type"),
                 ),
                 (
                     "item_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="item"),
+                    ExactField(max_length=64, verbose_name="item"),
                 ),
                 (
                     "pk",
@@ -207,10 +209,10 @@ class Migration(migrations.Migration):
                 ("shard", models.PositiveSmallIntegerField(db_index=True)),
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", default="", max_length=32),
+                    ExactField(default="", max_length=32),
                 ),
-                ("item_id", models.CharField(db_collation="ascii_bin", default="", max_length=64)),
-                ("user_id", models.CharField(db_collation="ascii_bin", default="", max_length=64)),
+                ("item_id", ExactField(default="", max_length=64)),
+                ("user_id", ExactField(default="", max_length=64)),
             ],
             options={
                 "default_permissions": (),
@@ -242,11 +244,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", max_length=32, verbose_name="type"),
+                    ExactField(max_length=32, verbose_name="type"),
                 ),
                 (
                     "item_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="item"),
+                    ExactField(max_length=64, verbose_name="item"),
                 ),
                 (
                     "pk",
@@ -279,11 +281,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", max_length=32, verbose_name="type"),
+                    ExactField(max_length=32, verbose_name="type"),
                 ),
                 (
                     "item_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="item"),
+                    ExactField(max_length=64, verbose_name="item"),
                 ),
                 ("liked_at", models.DateTimeField(verbose_name="liked at")),
                 (

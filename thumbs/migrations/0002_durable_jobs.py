@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+from thumbs.db.fields import ExactField
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -18,7 +20,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("user_id", models.CharField(db_collation="ascii_bin", max_length=64)),
+                ("user_id", ExactField(max_length=64)),
                 ("position", models.JSONField(null=True)),
                 ("swept", models.BooleanField(default=False)),
                 ("last_rebuild", models.BigIntegerField()),
@@ -42,11 +44,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", max_length=32, verbose_name="type"),
+                    ExactField(max_length=32, verbose_name="type"),
                 ),
                 (
                     "item_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="item"),
+                    ExactField(max_length=64, verbose_name="item"),
                 ),
                 (
                     "pk",

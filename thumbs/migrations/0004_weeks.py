@@ -4,6 +4,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from thumbs.db.fields import ExactField
+
 QUIET, KEPT = 5_000, 1_500
 # Only MySQL and MariaDB have rows from before this migration.
 BEST = """
@@ -62,14 +64,14 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("item_type", models.CharField(db_collation="ascii_bin", max_length=32)),
+                ("item_type", ExactField(max_length=32)),
                 ("day", models.DateField()),
                 ("changes", models.BigIntegerField()),
                 ("leaders", models.IntegerField(null=True)),
                 ("cutoff_count", models.BigIntegerField(db_default=0)),
                 (
                     "cutoff_id",
-                    models.CharField(db_collation="ascii_bin", db_default="", max_length=64),
+                    ExactField(db_default="", max_length=64),
                 ),
             ],
             options={
@@ -81,11 +83,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", max_length=32, verbose_name="type"),
+                    ExactField(max_length=32, verbose_name="type"),
                 ),
                 (
                     "item_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="item"),
+                    ExactField(max_length=64, verbose_name="item"),
                 ),
                 (
                     "pk",

@@ -2,6 +2,8 @@
 
 from django.db import migrations, models
 
+from thumbs.db.fields import ExactField
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -14,11 +16,11 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "item_type",
-                    models.CharField(db_collation="ascii_bin", max_length=32, verbose_name="type"),
+                    ExactField(max_length=32, verbose_name="type"),
                 ),
                 (
                     "item_id",
-                    models.CharField(db_collation="ascii_bin", max_length=64, verbose_name="item"),
+                    ExactField(max_length=64, verbose_name="item"),
                 ),
                 (
                     "pk",
@@ -32,7 +34,7 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("user_id", models.CharField(db_collation="ascii_bin", max_length=64)),
+                ("user_id", ExactField(max_length=64)),
                 ("unliked_at", models.DateTimeField()),
             ],
             options={

@@ -85,7 +85,7 @@ CHANGED = _outcomes.labels("changed")
 REPEATED = _outcomes.labels("repeated")
 NOT_FOUND = _outcomes.labels("not_found")
 
-_misses = Counter("thumbs_cache_misses", "Entries loaded from MySQL into Redis.", ["kind"])
+_misses = Counter("thumbs_cache_misses", "Entries loaded into Redis.", ["kind"])
 ITEM_MISSES = _misses.labels("item")
 USER_MISSES = _misses.labels("user")
 PAIR_MISSES = _misses.labels("pair")

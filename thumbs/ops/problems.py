@@ -37,7 +37,7 @@ def of_sync(cursors: list[SyncCursor], *, behind: bool) -> Problem | None:
     idle = [each for each in cursors if not _advanced_lately(each)]
     if _any_is_locked(idle):
         text = _(
-            "A sync holds its lock in MySQL and stores nothing. "
+            "A sync holds its lock in the database and stores nothing. "
             "End the transaction that it waits for, or restart its worker."
         )
         return Problem("sync_hung", text)

@@ -9,6 +9,7 @@ from django.db import ProgrammingError
 
 from thumbs.checks import check_cache, check_values
 from thumbs.conf import conf
+from thumbs.db.dialect import sql
 from thumbs.db.outages import MYSQL_OUTAGES, describe
 from thumbs.errors import ForeignRedis, RedisIsCluster, Unavailable, UnsafeStore, WrongShardCount
 from thumbs.redis import server
@@ -47,7 +48,7 @@ def check_stored_layout(**_: Any) -> list[CheckMessage]:
     except MYSQL_OUTAGES as error:
         return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W041")]
     except ProgrammingError:
-        message = "MySQL has no tables for thumbs yet."
+        message = f"{sql.name} has no tables for thumbs yet."
         return [checks.Warning(message, hint="Run `migrate`.", id="thumbs.W042")]
     return []
 

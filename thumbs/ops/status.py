@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from thumbs import selectors
 from thumbs.conf import conf
-from thumbs.db import server as mysql
+from thumbs.db.dialect import sql
 from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
 from thumbs.errors import ForeignRedis, Rebuilding, Unavailable, WrongShardCount
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
@@ -98,7 +98,7 @@ def status() -> Status:
 def _ask_mysql(found: Status) -> tuple[list[SyncCursor], float]:
     """Give the cursors, and how long the oldest deletion has waited with no sync working on it."""
     try:
-        found.mysql_read_only = mysql.is_read_only()
+        found.mysql_read_only = sql.is_read_only()
         found.mysql_up = True
         cursors = list(SyncCursor.objects.all())
         deletion = Deletion.objects.order_by("pk").first()
@@ -107,10 +107,8 @@ def _ask_mysql(found: Status) -> tuple[list[SyncCursor], float]:
         found.mysql_up = problem.code == "not_migrated"
         return [], 0
     if found.mysql_read_only:
-        text = _(
-            "MySQL is read-only, so nothing can be stored. Its address must lead to the primary."
-        )
-        found.problems.append(Problem("mysql_read_only", text))
+        text = _("%s is read-only, so nothing can be stored. Its address must lead to the primary.")
+        found.problems.append(Problem("mysql_read_only", text % sql.name))
         if not connection.in_atomic_block:
             connection.close()  # It may do so by now.
     if cursors and cursors[0].shard_count != conf().shards:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 
-from thumbs.db import sql, stored, unlikes
-from thumbs.models import DeadLetter, Thumb
+from thumbs.db import likes, stored, unlikes
+from thumbs.db.dialect import sql
+from thumbs.models import DeadLetter
 from thumbs.redis.keys import Shard
 from thumbs.sync import counts, deletions
 from thumbs.sync.strangers import strangers
@@ -18,8 +19,6 @@ from thumbs.values.records import IMPORT, LIKE, UNLIKE, Record
 
 logger = logging.getLogger(__name__)
 
-# A trigger's SIGNAL, a value out of range, and a CHECK constraint on MySQL and on MariaDB.
-_REJECTIONS = frozenset({1644, 1690, 3819, 4025})
 _is_item = re.compile(f"{TYPE_PATTERN}:{ID_PATTERN}").fullmatch
 
 
@@ -60,9 +59,8 @@ def set_aside(records: Sequence[Record], cause: str) -> None:
 
 
 def _is_permanent(error: Exception) -> bool:
-    return isinstance(error, MalformedRecord | DataError | IntegrityError) or (
-        bool(error.args) and error.args[0] in _REJECTIONS
-    )
+    refused = isinstance(error, MalformedRecord | DataError | IntegrityError)
+    return refused or sql.fault(error) == "rejected"
 
 
 def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
@@ -79,7 +77,7 @@ def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
 
     applied = Applied(verbatim=len(pairs) == len(records))
     inserts: list[tuple[Item, str, int]] = []
-    deletes: list[tuple[int]] = []
+    deletes: list[int] = []
     deltas: list[counts.Delta] = []
     for record in pairs:
         item, user, kind, time, _ = record
@@ -97,7 +95,7 @@ def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
         if wanted_ms == stored_ms:
             continue
         if row:  # A new time replaces the row, as it moves in every index and perhaps in days.
-            deletes.append((row.pk,))
+            deletes.append(row.pk)
             deltas.append((item, row.liked_ms, -1))
         if wanted_ms is not None:
             inserts.append((item, user, wanted_ms))
@@ -108,8 +106,8 @@ def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
     unlikes.note(
         [r for r in pairs if r.kind == UNLIKE and r.item in existing and r.user in present]
     )
-    _delete(deletes)
-    _insert(inserts)
+    likes.delete(deletes)
+    likes.insert(inserts)
     counts.add(deltas)
     counts.recount(to_recount)
     return applied
@@ -137,21 +135,3 @@ def _storable(
     if undone := unlikes.taken_back([record for record in records if record.kind == IMPORT]):
         return [record for record in records if record not in undone]
     return records
-
-
-def _delete(keys: list[tuple[int]]) -> None:
-    sql.run(
-        f"DELETE t FROM {sql.rows(pk='BIGINT')} STRAIGHT_JOIN {sql.table(Thumb)} t ON t.id = j.pk",
-        keys,
-    )
-
-
-def _insert(likes: list[tuple[Item, str, int]]) -> None:
-    sql.run(
-        f"""
-        INSERT INTO {sql.table(Thumb)} (item_type, item_id, user_id, liked_at)
-        SELECT j.item_type, j.item_id, j.user_id, {sql.from_ms("j.liked_ms")}
-        FROM {sql.rows(**sql.pair_columns(), liked_ms="BIGINT")}
-        """,
-        stored.pair_values(likes),
-    )

@@ -4,14 +4,14 @@ It repairs nothing itself. It queues refresh records, which the sync applies lik
 """
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
 
-from thumbs.db import sql, stored
+from thumbs.db import stored, tallies
 from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, by_shard, shards
@@ -100,7 +100,7 @@ class Compensator:
         gone: set[str] = set()
         wrong: list[Item] = []
         rows_to_recount = 0
-        for n, rows, count, daily, mirror, days_off in _figures(item_type, ids):
+        for n, rows, count, daily, mirror, days_off in tallies.figures(item_type, ids):
             item = items[n - 1]
             if item not in existing:
                 if rows or count or daily:
@@ -239,36 +239,6 @@ def _pages(rows: QuerySet[Any], column: str) -> Iterator[list[Any]]:
     while page:
         yield page
         page = list(values.filter(**{f"{column}__gt": page[-1]})[:STEP])
-
-
-def _figures(item_type: ItemType, ids: list[str]) -> Sequence[tuple[Any, ...]]:
-    """Give each item's rows, count, sum of daily counts, mirror, and a checksum of their dates.
-
-    It is one statement, and so sees one moment.
-    """
-    source, values = stored.item_rows(item_type, ids)
-    mirror = "NULL"
-    if column := item_type.count_field:
-        mirror = f"""(
-            SELECT m.{sql.quoted(str(column.column))} FROM {sql.table(column.model)} m
-            WHERE m.{sql.key_column(column.model)} = j.pk)"""
-    same = sql.same_item("t")
-    return sql.run(
-        f"""
-        SELECT j.n,
-            (SELECT COUNT(*) FROM {sql.table(Thumb)} t FORCE INDEX (thumb_once) WHERE {same}),
-            (SELECT COALESCE(SUM(t.count), 0) FROM {sql.table(ThumbCount)} t WHERE {same}),
-            (SELECT COALESCE(SUM(t.count), 0) FROM {sql.table(DailyCount)} t FORCE INDEX (PRIMARY)
-                WHERE {same}),
-            {mirror},
-            (SELECT COALESCE(SUM({sql.day_number("t.liked_at")}), 0)
-                FROM {sql.table(Thumb)} t FORCE INDEX (thumb_likers) WHERE {same})
-            - (SELECT COALESCE(SUM(t.count * DATEDIFF(t.day, '1970-01-01')), 0)
-                FROM {sql.table(DailyCount)} t FORCE INDEX (PRIMARY) WHERE {same})
-        FROM {source}
-        """,
-        values,
-    )
 
 
 def _cached_items(shard: Shard) -> Iterator[list[Item]]:

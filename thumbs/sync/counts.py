@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
-from thumbs.db import shared_settings, sql, stored
-from thumbs.models import DailyCount, StaleMirror, Thumb, ThumbCount
+from thumbs.db import shared_settings, stored, tallies
+from thumbs.models import StaleMirror
 from thumbs.redis.keys import by_shard
 from thumbs.registry import all_types
 from thumbs.sync import weeks
@@ -35,12 +35,8 @@ def add(deltas: Iterable[Delta]) -> None:
     for (item, _), delta in daily.items():
         totals[item] += delta
 
-    _upsert(ThumbCount, sql.ITEM, [(*i.parts, n) for i, n in totals.items() if n])
-    _upsert(
-        DailyCount,
-        {**sql.ITEM, "day": "DATE"},
-        [(*item.parts, day, n) for (item, day), n in daily.items() if n],
-    )
+    tallies.add_to_totals(totals)
+    tallies.add_to_days(daily)
     _mirror([item for item, n in totals.items() if n])
     weeks.follow(key for key, n in daily.items() if n)
 
@@ -50,24 +46,8 @@ def recount(items: Collection[Item]) -> None:
     if not items:
         return
     listed, old_days = list(items), weeks.days_of(items)
-    values = [item.parts for item in listed]
-    source = sql.rows(**sql.ITEM)
-    for model in (ThumbCount, DailyCount):
-        sql.run(
-            f"DELETE c FROM {source} STRAIGHT_JOIN {sql.table(model)} c FORCE INDEX (PRIMARY)"
-            f" ON {sql.same_item('c')}",
-            values,
-        )
-    quarters = sql.run(
-        f"""
-        SELECT j.n, {sql.as_ms("t.liked_at")} DIV {QUARTER_MS} AS quarter_hour, COUNT(*)
-        FROM {source} STRAIGHT_JOIN {sql.table(Thumb)} t FORCE INDEX (thumb_likers)
-            ON {sql.same_item("t")}
-        GROUP BY j.n, quarter_hour
-        """,
-        values,
-    )
-    add((listed[n - 1], quarter * QUARTER_MS, count) for n, quarter, count in quarters)
+    tallies.drop(listed)
+    add(tallies.count_rows(listed))
     _mirror(listed)  # Those with no rows too.
     weeks.follow(old_days)
 
@@ -105,34 +85,10 @@ def _shared() -> dict[str, str]:
     return shared_settings.merge({_TIME_ZONE: settings.TIME_ZONE, **mirrors})
 
 
-def _upsert(
-    model: type[ThumbCount | DailyCount], key: dict[str, str], values: list[tuple[object, ...]]
-) -> None:
-    table = sql.table(model)
-    sql.run(
-        f"""
-        INSERT INTO {table} ({", ".join(key)}, count)
-        SELECT {", ".join(f"j.{column}" for column in key)}, GREATEST(j.delta, 0)
-        FROM {sql.rows(**key, delta="BIGINT")}
-        ON DUPLICATE KEY UPDATE count = GREATEST({table}.count + j.delta, 0)
-        """,
-        values,
-    )
-
-
 def _mirror(items: Collection[Item]) -> None:
     for item_type, ids in stored.by_type(items).items():
-        if field := item_type.count_field:
-            source, values = stored.item_rows(item_type, ids)
-            sql.run(
-                f"""
-                UPDATE {source}
-                STRAIGHT_JOIN {sql.table(field.model)} m ON m.{sql.key_column(field.model)} = j.pk
-                LEFT JOIN {sql.table(ThumbCount)} c ON {sql.same_item("c")}
-                SET m.{sql.quoted(str(field.column))} = COALESCE(c.count, 0)
-                """,
-                values,
-            )
+        if item_type.count_field:
+            tallies.mirror(item_type, ids)
         elif _MIRROR + item_type.name in _shared():
             StaleMirror.objects.bulk_create(
                 [StaleMirror(item_type=item_type.name, item_id=each) for each in ids],

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
-
 from thumbs.conf import conf
+from thumbs.db.locks import writing
 from thumbs.errors import WrongShardCount
 from thumbs.models import SyncCursor
 from thumbs.redis.keys import Shard
@@ -24,7 +23,7 @@ def locked(shard: Shard) -> Iterator[SyncCursor]:
     count = conf().shards
     cursor = SyncCursor.objects.select_for_update().filter(shard=shard.number, shard_count=count)
     while True:
-        with transaction.atomic():
+        with writing():
             for row in cursor.all():
                 yield row
                 return

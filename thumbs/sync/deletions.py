@@ -8,14 +8,13 @@ from django.db import transaction
 from django.db.models import Q
 
 from thumbs.conf import conf
-from thumbs.db import sql, stored
+from thumbs.db import likes, stored
 from thumbs.errors import Unavailable
-from thumbs.models import Deletion, Thumb, Unlike
+from thumbs.models import Deletion, Unlike
 from thumbs.redis import entries, slices
 from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.sync import counts
 from thumbs.sync.cursors import locked
-from thumbs.values.ids import user_key
 from thumbs.values.items import Item, Pair
 from thumbs.values.records import Record
 
@@ -93,20 +92,14 @@ def _mark(shard: Shard, batch: Sequence[Deletion]) -> None:
 
 
 def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[Pair]:
-    key, item = user_key(), "CONCAT(t.item_type, ':', t.item_id)"
-    select = f"SELECT {item}, t.user_id FROM %s STRAIGHT_JOIN {sql.table(Thumb)} t"
-    of_items = sql.run(
-        f"{select % sql.rows(**sql.ITEM)} FORCE INDEX (thumb_once) ON {sql.same_item('t')}"
-        " LIMIT %s",
-        [each.parts for each in sorted(_items(batch))],
-        most,
-    )
-    of_users = sql.run(
-        f"{select % sql.rows(pk=key.sql_type)} FORCE INDEX (thumb_history) ON t.user_id = j.pk"
-        f" WHERE MOD(CRC32({item}), %s) = %s LIMIT %s",
-        [(key.to_db(user),) for user in sorted(_users(batch))],
-        conf().shards,
-        shard.number,
-        most,
-    )
-    return [(Item(each), key.from_db(user)) for each, user in (*of_items, *of_users)]
+    return likes.of_items(_items(batch), most) + _of_users(shard, _users(batch), most)
+
+
+def _of_users(shard: Shard, users: set[str], most: int) -> list[Pair]:
+    read = most
+    while True:
+        found = likes.of_users(users, read, shard=shard.number, of=conf().shards)
+        own = [pair for pair in found if shard_of(pair[0]) == shard]
+        if len(own) >= most or len(found) < read:
+            return own[:most]
+        read *= 8

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from thumbs.conf import conf
-from thumbs.db import server as mysql
+from thumbs.db.dialect import sql
 from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import UnsafeStore
 from thumbs.redis import server as redis
@@ -51,7 +51,8 @@ def risks(setups: Iterable[redis.Setup], *, with_mysql: bool = True) -> list[str
     found = [risk for setup in setups for risk in setup.risks()]
     if with_mysql:
         with suppress(*MYSQL_OUTAGES):
-            found += mysql.risks()
+            text = _("the last synced changes if %(database)s or its machine crashes (%(cause)s)")
+            found += [text % {"database": sql.name, "cause": c} for c in sql.unsafe_settings()]
     return list(dict.fromkeys(found))
 
 

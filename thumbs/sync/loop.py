@@ -8,6 +8,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from thumbs.db import stored
+from thumbs.db.dialect import sql
 from thumbs.events import outbox
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.redis import slices
@@ -29,7 +30,6 @@ logger = logging.getLogger(__name__)
 WINDOW = 200_000
 CHUNK = 5_000
 HOTTEST = 10
-_CONFLICTS = frozenset({1205, 1213})  # A lock timeout and a deadlock.
 _CONFLICT_TRIES = 3
 
 Progress = Callable[[int], object]
@@ -58,7 +58,7 @@ class Loop:
                     return
             except OperationalError as error:
                 conflicts += 1
-                retry = error.args[0] in _CONFLICTS and not connection.in_atomic_block
+                retry = sql.fault(error) == "conflict" and not connection.in_atomic_block
                 if not retry or conflicts == _CONFLICT_TRIES:
                     raise
             else:

@@ -29,8 +29,6 @@ def external_id(text: str) -> str:
 class PrimaryKey:
     """The integer key of a model's table."""
 
-    sql_type = "BIGINT"
-
     def __init__(self, model: type[models.Model], field: "models.Field[Any, Any]") -> None:
         self.model = model
         self.field = field
@@ -56,8 +54,6 @@ class PrimaryKey:
 
 
 class UuidKey(PrimaryKey):
-    sql_type = "VARCHAR(36) CHARACTER SET ascii"
-
     def canonical(self, text: str) -> str:
         try:
             return str(UUID(external_id(text)))
@@ -71,6 +67,16 @@ class UuidKey(PrimaryKey):
             return None
 
 
+class TextKey(PrimaryKey):
+    """A key such as a slug. An id must be spelt just as its row's key is, in any collation."""
+
+    def canonical(self, text: str) -> str:
+        return external_id(text)
+
+    def to_db(self, text: str) -> object:
+        return text if _is_id(text) else None
+
+
 def primary_key(model: type[models.Model]) -> PrimaryKey:
     field: Any = model._meta.pk
     while field.is_relation:
@@ -79,9 +85,14 @@ def primary_key(model: type[models.Model]) -> PrimaryKey:
         return PrimaryKey(model, field)
     if isinstance(field, models.UUIDField):
         return UuidKey(model, field)
-    raise ImproperlyConfigured(f"thumbs needs an integer or UUID key on {model._meta.label}.")
+    if isinstance(field, models.CharField | models.TextField):
+        return TextKey(model, field)
+    raise ImproperlyConfigured(f"thumbs needs an integer, UUID or text key on {model._meta.label}.")
 
 
 @cache
 def user_key() -> PrimaryKey:
-    return primary_key(get_user_model())
+    key = primary_key(get_user_model())
+    if isinstance(key, TextKey):
+        raise ImproperlyConfigured("thumbs needs an integer or UUID key on the user model.")
+    return key

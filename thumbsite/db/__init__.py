@@ -1,1 +1,1 @@
-"""Django's MySQL back end, made to ride out outages."""
+"""Django's database back ends, made to ride out outages."""

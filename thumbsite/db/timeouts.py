@@ -1,12 +1,12 @@
-"""How long each kind of process waits for MySQL. Call one of these once Django is set up."""
+"""How long each kind of process waits for the database. Call one of these once Django is set up."""
 
 from django.conf import settings
 from django.db import connection
 
 WEB = 3  # No request has a reason to wait longer.
-WORKER = 60  # A MySQL machine that vanishes must not hold a worker's slot for an hour.
-BEAT = 15  # A MySQL that hangs must not hold back the mail that says so.
-_HEAD_START = 0.5  # So that MySQL ends a slow statement before the client gives up on it.
+WORKER = 60  # A machine that vanishes must not hold a worker's slot for an hour.
+BEAT = 15  # A database that hangs must not hold back the mail that says so.
+_HEAD_START = 0.5  # So that the server ends a slow statement before the client gives up on it.
 
 
 def for_web() -> None:
@@ -25,4 +25,4 @@ def for_beat() -> None:
 def _limit(seconds: int, **options: float) -> None:
     """Every thread's connection shares these options, and reads them as it connects."""
     connection.close()
-    connection.settings_dict["OPTIONS"].update(options, read_timeout=seconds, write_timeout=seconds)
+    connection.settings_dict["OPTIONS"].update(options, read_timeout=seconds)

@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.waiting import GaveUp, wait_for
@@ -29,6 +29,8 @@ class Process:
     Output goes to `<folder>/<name>.log`, or with `echo` to this process's own output.
     """
 
+    stop_signal = signal.SIGTERM
+
     def __init__(
         self,
         name: str,
@@ -43,6 +45,7 @@ class Process:
         self.command = list(command)
         self.env = env
         self.echo = echo
+        self.spawning: dict[str, Any] = {"cwd": IMPORT_ROOT}  # Popen's options.
         self.log = self.folder / f"{name}.log"
         self._pid_file = self.folder / f"{name}.pid"
         self._child: subprocess.Popen[bytes] | None = None
@@ -67,6 +70,11 @@ class Process:
     def running(self) -> bool:
         return self._child is not None and self._child.poll() is None
 
+    @property
+    def exists(self) -> bool:
+        """Whether there may be something to signal, of this run or of an earlier one."""
+        return self._child is not None or is_locked(self._pid_file)
+
     def is_ready(self) -> bool:
         return True
 
@@ -81,13 +89,13 @@ class Process:
             fcntl.flock(pid_file, fcntl.LOCK_EX)
             self._child = subprocess.Popen(
                 self.command,
-                cwd=IMPORT_ROOT,
                 env=self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 pass_fds=[pid_file.fileno()],
                 start_new_session=True,
+                **self.spawning,
             )
             pid_file.write(str(self._child.pid))
         if wait:
@@ -103,7 +111,7 @@ class Process:
 
     def send_signal(self, number: int) -> None:
         """Signal the process and its children, for instance with SIGSTOP or SIGCONT."""
-        if self._child or is_locked(self._pid_file):
+        if self.exists:
             with suppress(ProcessLookupError):
                 os.killpg(self.pid, number)
 
@@ -111,7 +119,7 @@ class Process:
         """Let the process finish its work and exit. Kill it if that takes too long."""
         if self._child and self.running:
             self.send_signal(signal.SIGCONT)
-            self._child.terminate()
+            self._child.send_signal(self.stop_signal)
             with suppress(subprocess.TimeoutExpired):
                 self._child.wait(STOP_SECONDS)
         self.kill()

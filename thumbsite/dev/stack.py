@@ -1,16 +1,17 @@
-"""The whole product in one folder: a private MySQL and Redis, web, worker and beat."""
+"""The whole product in one folder: a private database and Redis, web, worker and beat."""
 
 import secrets
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from thumbsite.dev.app import BEAT, MANAGE, WORKER, Web, bare_environment
+from thumbsite.dev.databases import DATABASE, DATABASES, PostgreSQL
 from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.process import Process, StartError, free_port
-from thumbsite.dev.servers import DATABASE, MySQL, Redis
+from thumbsite.dev.servers import Redis
 from thumbsite.ports import require_free_port
 
 HIGH_RATE = "100000000/min"  # The limits do all their work, and refuse nothing.
@@ -19,15 +20,24 @@ HIGH_RATE = "100000000/min"  # The limits do all their work, and refuse nothing.
 class Stack:
     """With `echo`, the application writes to this process's own output, and not to logs."""
 
-    def __init__(self, folder: Path, env: dict[str, str], *, port: int, echo: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        env: dict[str, str],
+        *,
+        port: int,
+        echo: bool = False,
+        database: str = "mysql",
+    ) -> None:
         self.folder, self.echo = folder.resolve(), echo
-        self.mysql, self.redis = MySQL(self.folder / "mysql"), Redis(self.folder / "redis")
-        self.env = env | {"DATABASE_URL": self.mysql.url, "REDIS_URL": self.redis.url}
+        self.database = DATABASES[database](self.folder / database)
+        self.redis = Redis(self.folder / "redis")
+        self.env = env | {"DATABASE_URL": self.database.url, "REDIS_URL": self.redis.url}
         self.worker = Process("worker", self.folder, WORKER, env=self.env, echo=echo)
         self.beat = Process("beat", self.folder, BEAT, env=self.env, echo=echo)
         self.web = Web(self.folder, port=port, env=self.env, echo=echo)
         self.application = [self.worker, self.beat, self.web]
-        self.processes = [self.mysql, self.redis, *self.application]
+        self.processes = [self.database, self.redis, *self.application]
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -36,7 +46,7 @@ class Stack:
             process.kill()  # Left by a run that was killed. The stores lose nothing.
         require_free_port("127.0.0.1", self.web.port)
         with ExitStack() as cleanup:
-            for store in (self.mysql, self.redis):
+            for store in (self.database, self.redis):
                 cleanup.callback(self.end, store)
                 store.start()
             self.manage("migrate")
@@ -69,19 +79,14 @@ class Stack:
             raise StartError(f"{name} failed.\n{result.stderr or 'The cause is above.'}")
         return result.stdout
 
-    def query(
-        self, sql: str, *values: object, database: str = DATABASE
-    ) -> tuple[tuple[Any, ...], ...]:
-        with closing(self.mysql.connect(database)) as connection:
-            cursor = connection.cursor()
-            cursor.execute(sql, values or None)
-            return cursor.fetchall()
+    def query(self, sql: str, *values: object, database: str = DATABASE) -> list[tuple[Any, ...]]:
+        return self.database.query(sql, *values, database=database)
 
 
 class PrivateStack(Stack):
     """A throwaway stack with users and blogs but no likes, for the drill and the benchmarks."""
 
-    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
+    def __init__(self, folder: Path, *, users: int, blogs: int, database: str = "mysql") -> None:
         settings = {
             "DJANGO_SETTINGS_MODULE": "thumbsite.settings",
             "SECRET_KEY": secrets.token_urlsafe(50),
@@ -89,7 +94,7 @@ class PrivateStack(Stack):
             "THUMBS_USER_RATE": HIGH_RATE,
             "THUMBS_IP_RATE": HIGH_RATE,
         }
-        super().__init__(folder, bare_environment() | settings, port=free_port())
+        super().__init__(folder, bare_environment() | settings, port=free_port(), database=database)
         self.users, self.blogs = users, blogs
         self.tokens_file = self.folder / "tokens"
 
@@ -98,4 +103,6 @@ class PrivateStack(Stack):
         self.manage("seed_demo", *sizes, f"--tokens-file={self.tokens_file}")
 
     def end(self, process: Process) -> None:
+        if isinstance(process, PostgreSQL):
+            process.stop()  # Killed, it would leave a segment of shared memory behind.
         process.kill()

@@ -22,7 +22,7 @@ HEIRS = {2001: True, 2002: False, 2003: True, 2004: False}
 
 
 def restore_database(scene: Scene) -> None:
-    stack, mysql = scene.stack, scene.stack.mysql
+    stack, mysql = scene.stack, scene.stack.database
     client = scene.afterwards.enter_context(stack.client())
     blogs = iter(stack.blog_ids)  # One for each like, so that it shows whose it was.
     join = partial(_join, scene, client, blogs)

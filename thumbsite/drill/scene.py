@@ -25,7 +25,7 @@ class Scene:
     @contextmanager
     def mid_sync(self) -> Iterator[None]:
         """Catch the worker with a slice sealed and half stored, by locking the rows it mirrors."""
-        with closing(self.stack.mysql.connect()) as connection:
+        with closing(self.stack.database.connect()) as connection:
             connection.begin()
             connection.cursor().execute(
                 "SELECT id FROM blogs_blog FORCE INDEX (PRIMARY) FOR UPDATE"

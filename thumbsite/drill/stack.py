@@ -59,7 +59,7 @@ class Stack(PrivateStack):
         if layout.own_clock:
             variables = self.clock.install()
             self.env.update(variables)
-            self.mysql.env = self.redis.env = os.environ | variables
+            self.database.env = self.redis.env = os.environ | variables
 
     @contextmanager
     def running(self) -> Iterator[None]:

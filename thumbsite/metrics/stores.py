@@ -29,7 +29,7 @@ def collect() -> Iterator[Metric]:
     if now.mysql_up:
         with suppress(ProgrammingError, *MYSQL_OUTAGES):
             stored = SyncCursor.objects.aggregate(total=Sum("changes_stored", default=0))["total"]
-            yield CounterMetricFamily("thumbs_changes_stored", "Changes synced to MySQL.", stored)
+            yield CounterMetricFamily("thumbs_changes_stored", "Changes synced.", stored)
             yield GaugeMetricFamily(
                 "thumbs_compensation_due",
                 "Whether last night's compensation has yet to finish.",

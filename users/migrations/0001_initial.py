@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
 import django.contrib.auth.validators
 import django.db.models.deletion
 import django.utils.timezone
@@ -5,6 +8,16 @@ from django.conf import settings
 from django.db import migrations, models
 
 import users.models
+from thumbs.db.fields import ExactField
+from users.fields import UsernameField
+
+
+def on_postgresql(statement: str) -> Callable[[Any, Any], None]:
+    def run(_apps: Any, editor: Any) -> None:
+        if editor.connection.vendor == "postgresql":
+            editor.execute(statement)
+
+    return run
 
 
 class Migration(migrations.Migration):
@@ -15,6 +28,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RunPython(
+            on_postgresql(
+                "CREATE COLLATION IF NOT EXISTS users_caseless"
+                " (provider = icu, locale = 'und-u-ks-level1', deterministic = false)"
+            ),
+            migrations.RunPython.noop,
+        ),
         migrations.CreateModel(
             name="ServiceKey",
             fields=[
@@ -34,9 +54,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "digest",
-                    models.CharField(
-                        db_collation="ascii_bin", editable=False, max_length=64, unique=True
-                    ),
+                    ExactField(editable=False, max_length=64, unique=True),
                 ),
                 (
                     "prefix",
@@ -82,8 +100,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "username",
-                    models.CharField(
-                        db_collation="utf8mb4_unicode_520_ci",
+                    UsernameField(
                         error_messages={"unique": "A user with that username already exists."},
                         help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
                         max_length=150,
@@ -128,8 +145,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "external_id",
-                    models.CharField(
-                        db_collation="ascii_bin",
+                    ExactField(
                         editable=False,
                         max_length=64,
                         null=True,
@@ -173,9 +189,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "digest",
-                    models.CharField(
-                        db_collation="ascii_bin", max_length=64, primary_key=True, serialize=False
-                    ),
+                    ExactField(max_length=64, primary_key=True, serialize=False),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("expires_at", models.DateTimeField(db_index=True)),
@@ -200,5 +214,11 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="user",
             index=models.Index(fields=["is_staff"], name="user_staff"),
+        ),
+        migrations.RunPython(  # For the admin's search, which ignores case.
+            on_postgresql(
+                "CREATE INDEX user_email_upper ON users_user (UPPER(email::text) text_pattern_ops)"
+            ),
+            migrations.RunPython.noop,
         ),
     ]

@@ -10,8 +10,8 @@ from thumbs.sync.cursors import check_shard_count
 
 class Command(BaseCommand):
     help = (
-        "Store the changes that wait in Redis, then have it load everything from MySQL again. "
-        "Run it after restoring MySQL. Writes get 503 for a moment."
+        "Store the changes that wait in Redis, then have it load everything again. "
+        "Run it after restoring the database. Writes get 503 for a moment."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -38,4 +38,6 @@ class Command(BaseCommand):
         with progress("changes", verbosity) as advance:
             jobs.rebuild(progress=advance)
         if verbosity:
-            self.stdout.write("Rebuilt. Redis will load likes from MySQL as they are asked for.")
+            self.stdout.write(
+                "Rebuilt. Redis will load likes from the database as they are asked for."
+            )

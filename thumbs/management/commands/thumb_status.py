@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.forms import model_to_dict
 from django.utils import timezone
 
+from thumbs.db.dialect import sql
 from thumbs.management.reporting import plain_errors
 from thumbs.models import Rebuild
 from thumbs.ops import alerts, stored_types
@@ -14,7 +15,7 @@ from thumbs.ops.status import Status, status
 
 
 class Command(BaseCommand):
-    help = "Show how the sync is doing. The exit status is 1 if Redis or MySQL is unfit for use."
+    help = "Show how the sync is doing. The exit status is 1 if a store is unfit for use."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="Print one JSON object.")
@@ -51,7 +52,7 @@ def _of_redis(now: Status) -> Iterator[tuple[str, object]]:
 
 
 def _of_mysql(now: Status) -> Iterator[tuple[str, object]]:
-    yield "MySQL", "read-only" if now.mysql_read_only else "up" if now.mysql_up else "down"
+    yield sql.name, "read-only" if now.mysql_read_only else "up" if now.mysql_up else "down"
     if now.mysql_up:
         run = now.last_compensation
         figures = f"; checked {run.checked:,}, repaired {run.repaired:,}" if run else ""

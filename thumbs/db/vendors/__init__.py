@@ -1,0 +1,1 @@
+"""What differs by database. No module here imports a driver."""
