@@ -48,10 +48,12 @@ def test_a_bad_setting(settings, name, value, error):
     assert found() == [error]
 
 
+@pytest.mark.database("mysql", "postgres")
 def test_a_wrong_database(monkeypatch):
-    monkeypatch.setitem(connection.settings_dict["OPTIONS"], "isolation_level", "repeatable read")
+    repeatable = {"mysql": "repeatable read", "postgresql": 3}[connection.vendor]
+    monkeypatch.setitem(connection.settings_dict["OPTIONS"], "isolation_level", repeatable)
     assert found() == ["E011"]
-    monkeypatch.setattr(connection, "vendor", "sqlite")
+    monkeypatch.setattr(connection, "vendor", "oracle")
     assert found() == ["E010"]
 
 

@@ -14,7 +14,8 @@ from tests.faults.interrupts import intercepted, name_of
 from tests.front import RunningFront
 from tests.likes import assert_settled, sync
 from thumbs.cache import merging, writing
-from thumbs.db import sql, stored
+from thumbs.db import stored
+from thumbs.db.dialect import sql
 from thumbsite.dev.app import Web
 from thumbsite.dev.process import free_port
 from thumbsite.front import pools, requests

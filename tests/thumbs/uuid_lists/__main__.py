@@ -12,13 +12,15 @@ from django.db import connection
 
 from thumbsite.redis_settings import from_url
 
+database = environ.Env().db()
 settings.configure(
     INSTALLED_APPS=["django.contrib.contenttypes", "django.contrib.auth", __package__, "thumbs"],
     AUTH_USER_MODEL="uuid_lists.Member",
     MIGRATION_MODULES={"auth": None, "contenttypes": None, "thumbs": None},
-    DATABASES={"default": {**environ.Env().db(), "TEST": {"NAME": "uuid_lists"}}},
+    DATABASES={"default": {**database, "TEST": {"NAME": f"{database['NAME']}_uuid"}}},
     CACHES=dict.fromkeys(("default", "thumbs"), from_url(os.environ["REDIS_URL"]).cache),
     THUMBS_SHARDS=3,
+    THUMBS_ACCEPT_LOSS=True,
 )
 django.setup()
 
@@ -59,7 +61,8 @@ def check():
     )
     counted = selectors.with_thumb_count(Member.objects.all()).order_by("-like_count")
     assert [each.like_count for each in counted] == [len(ids)] + [1] * (len(ids) - 1)
-    assert "eq_ref" in counted.explain(format="traditional")
+    if connection.vendor == "mysql":
+        assert "eq_ref" in counted.explain(format="traditional")
 
 
 if sys.argv[1] == "char32":
