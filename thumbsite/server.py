@@ -1,5 +1,9 @@
 """Granian, running the ASGI front."""
 
+import os
+import sys
+from contextlib import suppress
+
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
@@ -23,5 +27,9 @@ def serve(*, host: str, port: int, workers: int) -> None:
         workers_kill_timeout=10,
         log_level=LogLevels.error,
     )
+    if sys.platform == "linux":
+        # A thread that wakes gains nothing by preempting the one that has the interpreter.
+        with suppress(OSError):  # A sandbox may forbid it.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     with shared_folder():
         server.serve()

@@ -15,7 +15,8 @@ from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
-from thumbs.access.callers import ClaimedUser, prove
+from thumbs.access.callers import prove
+from thumbs.access.claimed import ClaimedUser
 from thumbs.access.credentials import Claim, Ticket
 from users import external, jwts, service_keys, sessions, tokens
 from users.errors import InvalidUserId, ServiceKeyRequired

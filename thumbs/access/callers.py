@@ -3,21 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Final, Literal
+from typing import Final, Literal
 
-from django.contrib.auth import get_user_model
-from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.utils.functional import SimpleLazyObject
-from django.utils.translation import gettext as _
-from rest_framework.exceptions import AuthenticationFailed
 
 from thumbs.access import tickets
 from thumbs.access.admission import admit
 from thumbs.access.credentials import Claim, Verifier
 from thumbs.access.limits import on_writes
 from thumbs.redis.state import Limit
-from thumbs.values.people import NOBODY, Person, differ
+from thumbs.values.people import NOBODY, Person
 
 UNKNOWN: Final = "unknown"  # Nothing says yet whom the claim stands for.
 HINTED: Final = "hinted"  # It stood for `person` last time.
@@ -132,53 +127,3 @@ def prove(claim: Claim, *, writes: bool) -> Person:
     if caller.refusal:
         raise caller.refusal
     return caller.person
-
-
-class ClaimedUser(SimpleLazyObject):
-    """The user of a claim. Their key proves the claim, and anything more reads their row.
-
-    A host's user who has never written has no row, and so no key.
-    """
-
-    is_authenticated = True
-    is_anonymous = False
-
-    def __init__(self, claim: Claim, *, writes: bool) -> None:
-        proof = _Proof(claim, writes)
-        super().__init__(proof.user)
-        self.__dict__["_proof"] = proof
-
-    def __bool__(self) -> bool:
-        return True
-
-    def as_person(self) -> Person:
-        return self._proof.person()
-
-    @property
-    def pk(self) -> Any:
-        return get_user_model()._meta.pk.to_python(self.as_person().id or None)
-
-
-class _Proof:
-    __slots__ = ("claim", "proven", "writes")
-
-    def __init__(self, claim: Claim, writes: bool) -> None:
-        self.claim, self.writes = claim, writes
-        self.proven: Person | None = None
-
-    def person(self) -> Person:
-        if self.proven is None:
-            self.proven = prove(self.claim, writes=self.writes)
-        return self.proven
-
-    def user(self) -> Any:
-        if not (person := self.person()).id:
-            return AnonymousUser()
-        user = get_user_model()._default_manager.filter(pk=person.id).first()
-        if (
-            not user
-            or not user.is_active
-            or differ(Person.of(user).fingerprint, person.fingerprint)
-        ):
-            raise AuthenticationFailed(_("The user is deleted or deactivated."))
-        return user

@@ -64,13 +64,16 @@ class ApiView(APIView):
         self.request = request = Request(
             http_request, _PARSERS, self.get_authenticators(), _NEGOTIATOR, {"view": self}
         )
-        self.initial(request)
-        method = http_request.method or ""
-        name = "get" if method == "HEAD" else method.lower()
-        handler = getattr(self, name, None) if name in self.http_method_names else None
-        if handler is None:
-            raise exceptions.MethodNotAllowed(method)
-        return handler(request, **arguments)
+        try:
+            self.initial(request)
+            method = http_request.method or ""
+            name = "get" if method == "HEAD" else method.lower()
+            handler = getattr(self, name, None) if name in self.http_method_names else None
+            if handler is None:
+                raise exceptions.MethodNotAllowed(method)
+            return handler(request, **arguments)
+        finally:
+            request.parser_context = {}  # With no cycle, all this is freed while it is still hot.
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.perform_authentication(request)

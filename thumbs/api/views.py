@@ -52,7 +52,8 @@ class OperationView(ApiView):
         perform([operation])
         return json_response(self.show(operation))
 
-    def show(self, operation: Operation) -> object:
+    @staticmethod
+    def show(operation: Operation) -> object:
         return operation.answer()
 
     def perform_authentication(self, request: Request) -> None:
@@ -102,7 +103,8 @@ class ThumbView(OperationView):
         """Take a like back. A repeat changes nothing."""
         return self.write(type, id, liked=False)
 
-    def show(self, operation: Operation) -> object:
+    @staticmethod
+    def show(operation: Operation) -> object:
         return operation.only() if isinstance(operation, Read) else operation.answer()
 
 
@@ -135,6 +137,7 @@ class StatesView(OperationView):
             raise exceptions.ValidationError(_("Give an item's id, and liked as true or false."))
         return self.write(type, item_id, liked=liked)
 
-    def show(self, operation: Operation) -> object:
+    @staticmethod
+    def show(operation: Operation) -> object:
         answer = operation.answer()
         return {"results": answer} if isinstance(operation, Read) else answer

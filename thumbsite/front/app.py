@@ -10,6 +10,7 @@ from django.conf import settings
 from thumbs.api.codec import dumps
 from thumbs.api.views import OperationView
 from thumbs.cache.merging import Merger
+from thumbs.cache.operations import Operation
 from thumbs.registry import get_type
 from thumbsite import api_urls, logs
 from thumbsite.front import answers
@@ -19,6 +20,7 @@ from thumbsite.front.requests import Bodies, Receive, Scope, environ_of, request
 from thumbsite.handlers import API, check_host
 from thumbsite.metrics import traffic
 
+Show = Callable[[Operation], object]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 _METHODS = frozenset({"GET", "PUT", "DELETE"})
@@ -38,7 +40,7 @@ class Front:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             raise ValueError(f"Thumbsite speaks HTTP, not {scope['type']}.")
-        started, environ, body = perf_counter(), environ_of(scope), b""
+        started, environ, body, is_own = perf_counter(), environ_of(scope), b"", True
         try:
             if (
                 environ.get("CONTENT_LENGTH", "0") != "0"
@@ -47,28 +49,29 @@ class Front:
             ):
                 body = await self._bodies.read(environ, receive)
             if begun := _begin(environ, body):
-                view, operation = begun
+                show, operation = begun
                 await self._merger.perform(operation)
-                answer = answers.json_answer(environ, dumps(view.show(operation)))
+                answer = answers.json_answer(environ, dumps(show(operation)))
             elif ready := _without_a_thread(environ):
                 answer = ready
             else:
-                await _send(send, await self._pools.answer(with_body(environ, body)))
-                return
+                answer, is_own = await self._pools.answer(with_body(environ, body)), False
         except Exception as error:
             answer = answers.refusal(environ, error)
-        if self._counts:
+        if self._counts and is_own:
             traffic.count(environ, answer.status, perf_counter() - started)
-        if self._logs:
+        if self._logs and is_own:
             request_id = logs.request_id(environ)
             logs.access(environ, request_id, answer.status, perf_counter() - started)
             answer = answer._replace(
                 headers=[*answer.headers, (b"x-request-id", request_id.encode())]
             )
-        await _send(send, answer)
+        status, headers, body = answer
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
 
 
-def _begin(environ: WSGIEnvironment, body: bytes) -> tuple[OperationView, Any] | None:
+def _begin(environ: WSGIEnvironment, body: bytes) -> tuple[Show, Operation] | None:
     """Run a like's or a read's view up to its operation, if that takes no I/O and meets no error.
 
     A request that does is left to a thread, where the same view starts afresh.
@@ -84,8 +87,8 @@ def _begin(environ: WSGIEnvironment, body: bytes) -> tuple[OperationView, Any] |
                 arguments = found.groupdict()
                 if get_type(arguments["type"]).hides:
                     return None
-                environ["thumbsite.route"], view = route, view_class()
-                return view, view.handle(request_of(environ, body), arguments)
+                environ["thumbsite.route"] = route
+                return view_class.show, view_class().handle(request_of(environ, body), arguments)
             except Exception:
                 return None
     return None
@@ -98,8 +101,3 @@ def _without_a_thread(environ: WSGIEnvironment) -> Answer | None:
         return answers.json_answer(environ, b'{"status": "ok"}')
     is_preflight = method == "OPTIONS" and "HTTP_ACCESS_CONTROL_REQUEST_METHOD" in environ
     return answers.preflight(environ) if is_preflight and path.startswith(API) else None
-
-
-async def _send(send: Send, answer: Answer) -> None:
-    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
-    await send({"type": "http.response.body", "body": answer.body})

@@ -2,8 +2,8 @@
 
 import sys
 from asyncio import timeout
-from collections.abc import Awaitable, Callable, Mapping
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from io import BytesIO
 from typing import Any
 from wsgiref.types import WSGIEnvironment
@@ -17,6 +17,7 @@ from thumbs.errors import Overloaded, RequestTimeout
 
 BODY_SECONDS = 15
 BYTES_UNDER_WAY = 64 * 1024 * 1024  # Of all the bodies that are still arriving.
+_KEYS_KEPT = 500
 
 Scope = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
@@ -24,31 +25,40 @@ Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 
 def environ_of(scope: Scope) -> WSGIEnvironment:
     """Give the request as Django takes it, with no body yet."""
-    path, (name, port), client = scope["path"], scope["server"] or ("", 0), scope["client"]
-    environ = {
-        "REQUEST_METHOD": scope["method"],
-        "PATH_INFO": path if path.isascii() else path.encode().decode("latin-1"),
-        "QUERY_STRING": scope["query_string"].decode("latin-1"),
-        "REMOTE_ADDR": client[0] if client else "",
-        "SERVER_NAME": name,
-        "SERVER_PORT": port,
-        "wsgi.url_scheme": scope["scheme"],
-    }
-    for header, value in scope["headers"]:
-        if (key := _key(header)) not in environ:
-            environ[key] = value.decode("latin-1")
-        elif key:
-            environ[key] += ("; " if key == "HTTP_COOKIE" else ",") + value.decode("latin-1")
+    headers = scope["headers"]
+    environ: WSGIEnvironment = {_keys[name]: value.decode("latin-1") for name, value in headers}
+    if len(environ) < len(headers):
+        environ = _joined(headers)
+    path, client = scope["path"], scope["client"]
+    environ["REQUEST_METHOD"] = scope["method"]
+    environ["PATH_INFO"] = path if path.isascii() else path.encode().decode("latin-1")
+    environ["QUERY_STRING"] = scope["query_string"].decode("latin-1")
+    environ["REMOTE_ADDR"] = client[0] if client else ""
+    environ["SERVER_NAME"], environ["SERVER_PORT"] = scope["server"] or ("", 0)
+    environ["wsgi.url_scheme"] = scope["scheme"]
     return environ
 
 
-@lru_cache(maxsize=500)
-def _key(header: bytes) -> str:
-    """A name with an underscore is dropped, or it could pass for a header that a proxy has set."""
-    if b"_" in header:
-        return ""
-    key = header.decode("latin-1").upper().replace("-", "_")
-    return key if key in {"CONTENT_TYPE", "CONTENT_LENGTH"} else f"HTTP_{key}"
+class _Keys(dict[bytes, str]):
+    """A name with an underscore gets no key, or it could pass for a header that a proxy has set."""
+
+    def __missing__(self, header: bytes) -> str:
+        key = header.decode("latin-1").upper().replace("-", "_")
+        if key not in {"CONTENT_TYPE", "CONTENT_LENGTH"}:
+            key = f"HTTP_{key}"
+        if len(self) > _KEYS_KEPT:
+            self.clear()
+        return self.setdefault(header, "" if b"_" in header else key)
+
+
+_keys = _Keys()
+
+
+def _joined(headers: Iterable[tuple[bytes, bytes]]) -> WSGIEnvironment:
+    values = defaultdict(list)
+    for name, value in headers:
+        values[_keys[name]].append(value.decode("latin-1"))
+    return {key: ("; " if key == "HTTP_COOKIE" else ",").join(each) for key, each in values.items()}
 
 
 class Bodies:
