@@ -20,6 +20,20 @@ def test_a_button_for_an_instance_with_its_state(blog):
     )
 
 
+def test_a_state_without_the_latest_changes_is_marked_stale(blog):
+    context = Context({"blog": blog, "state": State("blog", str(blog.pk), False, 3, False)})
+    assert " stale" in render("{% thumb_button blog state=state %}", context)
+
+
+@pytest.mark.parametrize("hiding", [None, "CSRF_COOKIE_HTTPONLY", "CSRF_USE_SESSIONS"])
+def test_the_script_names_the_csrf_cookie_if_it_can_be_read(rf, settings, hiding):
+    settings.CSRF_COOKIE_NAME = "xsrf"
+    if hiding:
+        setattr(settings, hiding, True)
+    html = render("{% thumb_script %}", RequestContext(rf.get("/")))
+    assert ('data-csrf-cookie="xsrf"' in html) == (not hiding)
+
+
 def test_a_button_for_an_id_escapes_its_attributes():
     html = render('{% thumb_button 7 type="bookmark" sign_in=url %}', Context({"url": '"><b>'}))
     expected = '<thumb-button item="7" sign-in="&quot;&gt;&lt;b&gt;" type="bookmark">'

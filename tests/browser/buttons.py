@@ -1,8 +1,49 @@
 """Ways for tests to press and read a <thumb-button>."""
 
+import re
+from secrets import token_hex
+from time import time
+
+import jwt
+from django.forms.utils import flatatt
 from playwright.sync_api import expect
 
+from tests.waiting import wait_for
+from thumbs import selectors
+from users.models import User
+
 PAST_REPEAT_MS = 320
+SECRET = "a secret that the host and the service share"
+
+
+def token(user="ann", *, seconds=600):
+    claims = {"sub": user, "aud": "thumbsite", "exp": time() + seconds, "jti": token_hex(4)}
+    return jwt.encode(claims, SECRET)
+
+
+def video(item, **attributes):
+    return f"<thumb-button{flatatt({'type': 'video', 'item': item, **attributes})}></thumb-button>"
+
+
+def likers(item):
+    """Give the host's ids of the users who like a video now."""
+    users = User.objects.exclude(external_id=None)
+    return {user.external_id for user in users if selectors.state(user, "video", item).liked}
+
+
+def message(page):
+    return page.locator("[part=message]:not(:empty)")
+
+
+def warnings(page):
+    logged = []
+    page.on("console", lambda line: line.type == "warning" and logged.append(line.text))
+    return logged
+
+
+def let_time_pass(page, until):
+    """Skip pauses of the page's installed clock, a second at a time, until something is true."""
+    wait_for(lambda: until() or page.clock.fast_forward(1000))
 
 
 def like_button(page):
@@ -12,6 +53,13 @@ def like_button(page):
 def assert_shows(button, *, liked, count):
     expect(button).to_have_attribute("aria-pressed", str(liked).lower())
     expect(button).to_have_text(str(count))
+    expect(button).to_have_css("border-style", "solid")
+
+
+def assert_unknown(button, text):
+    expect(button).to_have_accessible_name(re.compile("state unknown"))
+    expect(button).to_have_text(text)
+    assert button.get_attribute("aria-pressed") is None
 
 
 def saved(page, press):

@@ -10,6 +10,9 @@ from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.buttons import SECRET
+from tests.browser.wire import Wire
+from thumbs import registry
 from thumbsite.handlers import Handler
 
 expect.set_options(timeout=30_000)  # Only so that a failure does not hang.
@@ -43,27 +46,28 @@ def serving(application):
         server.shutdown()
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, **options):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("Chromium is not on PATH.")
-    return playwright.chromium.launch(executable_path=chromium)
+    return playwright.chromium.launch(executable_path=chromium, **options)
 
 
-def launch_firefox(playwright):
+def launch_firefox(playwright, **options):
     firefox = shutil.which("firefox") or shutil.which("firefox-esr")
     if not firefox:
         pytest.fail("Firefox is not on PATH.")
     # This channel drives an ordinary Firefox, through WebDriver BiDi.
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=firefox, **options)
 
 
 @pytest.fixture(scope="module")
-def browser(pytestconfig):
+def browser(pytestconfig, request):
+    """The browser, started with the test module's LAUNCH_OPTIONS if it has any."""
     launch = launch_firefox if pytestconfig.option.firefox else launch_chromium
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop here.
-        with launch(playwright) as running:
+        with launch(playwright, **getattr(request.module, "LAUNCH_OPTIONS", {})) as running:
             yield running
 
 
@@ -74,8 +78,13 @@ def serve(redis):
 
 
 @pytest.fixture
-def site(serve):
-    return serve(Handler())
+def wire():
+    return Wire(Handler())
+
+
+@pytest.fixture
+def site(serve, wire):
+    return serve(wire)
 
 
 @pytest.fixture
@@ -95,3 +104,24 @@ def sign_in(page, site):
         page.context.add_cookies([cookie])
 
     return start_session
+
+
+@pytest.fixture
+def embed(page, serve, site, settings):
+    """Open a page of another origin that has the script, and the type `video`."""
+
+    def open_host_page(body, script_attributes=""):
+        source = f"{site}/static/thumbs/thumb-button.js"
+        html = f'<!doctype html><script src="{source}" {script_attributes}></script>{body}'
+
+        def host(environ, start_response):
+            start_response("200 OK", [("Content-Type", "text/html; charset=utf-8")])
+            return [html.encode()]
+
+        origin = serve(host)
+        settings.CORS_ALLOWED_ORIGINS, settings.JWT_SECRET = [origin], SECRET
+        page.goto(origin)
+
+    registry.register_external("video")
+    yield open_host_page
+    registry.unregister("video")

@@ -24,7 +24,7 @@ def _content(admin_user, alice, make_blog):
 
 
 def walk(page, site, start, within):
-    """Give the faults of one page for each view, and for each parameter of it, that links lead to."""
+    """Give the faults of a page for each view, and each of its parameters, that links lead to."""
     faults, seen, waiting = {}, set(), [site + path for path in start]
     while waiting:
         url = urlsplit(waiting.pop(0))

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,6 +9,7 @@ from tests.browser.buttons import (
     assert_shows,
     hold_writes,
     like_button,
+    message,
     saved,
 )
 from tests.likes import live_count
@@ -40,13 +43,48 @@ def test_enter_likes_and_space_unlikes(page, button, blog):
         assert live_count(blog.pk) == count
 
 
-def test_it_updates_at_once_and_rolls_back_on_failure(page, button):
+def test_it_updates_at_once_and_sends_a_lost_click_again(page, button, blog):
     held = hold_writes(page)
     button.click()
     assert_shows(button, liked=True, count=1)
     next_write(page, held).abort()
-    expect(page.get_by_text("That was not saved.")).to_be_visible()
-    assert_shows(button, liked=False, count=0)
+    expect(button).to_have_accessible_name("Like (1, not confirmed yet)")
+    next_write(page, held).continue_()
+    assert_shows(button, liked=True, count=1)
+    expect(message(page)).to_be_hidden()
+    assert live_count(blog.pk) == 1
+
+
+def test_the_same_origin_uses_the_items_own_url(page, button, blog, wire):
+    saved(page, button.click)
+    saved(page, button.click)
+    assert wire.calls == [f"PUT blog/{blog.pk}", f"DELETE blog/{blog.pk}"]
+
+
+@pytest.mark.parametrize("suffix", ["?v=1", "#billing", "/", "/../{pk}"])
+def test_an_id_is_never_cut_short(page, button, blog, suffix):
+    html = f'<thumb-button type="blog" item="{blog.pk}{suffix}" count="0"></thumb-button>'
+    page.evaluate("html => document.body.innerHTML = html", html.format(pk=blog.pk))
+    button.click()
+    expect(message(page)).to_have_text("This button is not set up correctly.")
+    assert live_count(blog.pk) == 0
+
+
+def test_a_deleted_item_is_said_to_be_gone(page, button, blog):
+    blog.delete()
+    button.click()
+    expect(message(page)).to_have_text("This is no longer here.")
+    expect(button).to_be_disabled()
+
+
+def test_a_like_made_in_another_tab_shows_on_return(page, button, blog):
+    other = page.context.new_page()
+    other.goto(page.url)
+    saved(other, like_button(other).click)
+    page.bring_to_front()
+    # To a driven browser every tab is always visible.
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    assert_shows(button, liked=True, count=1)
 
 
 def test_clicks_during_a_slow_request_send_only_the_last_intent(page, button, blog):
@@ -67,7 +105,7 @@ def test_a_429_rolls_back_and_says_why(page, button, blog, settings):
     settings.THUMBS_USER_RATE = "1/hour"
     saved(page, button.click)
     button.click()
-    expect(page.get_by_text("Too many clicks.")).to_be_visible()
+    expect(message(page)).to_have_text(re.compile(r"Too many clicks. Try again in \d+ minutes."))
     assert_shows(button, liked=True, count=1)
     assert live_count(blog.pk) == 1
 

@@ -1,39 +1,21 @@
 """The button in a page of another origin, with the JWTs of that page's users."""
 
-from time import time
-
-import jwt
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.buttons import api_calls, assert_shows, like_button, saved
+from tests.browser.buttons import (
+    api_calls,
+    assert_shows,
+    like_button,
+    message,
+    saved,
+    token,
+    video,
+    warnings,
+)
 from tests.likes import live_count
-from thumbs import registry, services
-
-SECRET = "a secret that the host and the service share"
-
-
-def token(*, seconds=600):
-    return jwt.encode({"sub": "u-1", "aud": "thumbsite", "exp": time() + seconds}, SECRET)
-
-
-@pytest.fixture
-def embed(page, serve, site, settings):
-    def open_host_page(body, script_attributes=""):
-        source = f"{site}/static/thumbs/thumb-button.js"
-        html = f'<!doctype html><script src="{source}" {script_attributes}></script>{body}'
-
-        def host(environ, start_response):
-            start_response("200 OK", [("Content-Type", "text/html")])
-            return [html.encode()]
-
-        origin = serve(host)
-        settings.CORS_ALLOWED_ORIGINS, settings.JWT_SECRET = [origin], SECRET
-        page.goto(origin)
-
-    registry.register_external("video")
-    yield open_host_page
-    registry.unregister("video")
+from thumbs import services
+from users.models import User
 
 
 def test_a_jwt_likes_an_external_item_and_twin_buttons_agree(page, embed):
@@ -45,15 +27,13 @@ def test_a_jwt_likes_an_external_item_and_twin_buttons_agree(page, embed):
     assert live_count("aB-7", "video") == 1
 
 
-def test_an_expired_jwt_is_replaced_by_the_provider(page, embed):
-    tokens = [token(), token(seconds=-60)]
-    embed(
-        f"<script>const tokens = {tokens}; var fresh = async () => tokens.pop()</script>"
-        '<thumb-button type="video" item="1" token-provider="fresh"></thumb-button>'
-    )
-    assert_shows(like_button(page), liked=False, count=0)
-    saved(page, like_button(page).click)
-    assert live_count("1", "video") == 1
+def test_likes_of_one_type_share_one_preflight(page, embed, wire):
+    embed(video(1, count=0) + video(2, count=0), f'data-token="{token()}"')
+    first, second = page.get_by_role("button").all()
+    for button in (first, second, first):
+        saved(page, button.click)
+    assert wire.calls == ["OPTIONS video", *["PUT video"] * 3]
+    assert (live_count("1", "video"), live_count("2", "video")) == (0, 1)
 
 
 def test_buttons_load_in_one_request_for_each_type_and_hundred(page, embed, alice, make_blog):
@@ -73,3 +53,48 @@ def test_a_button_follows_its_item_attribute(page, embed, alice, make_blog):
     assert_shows(like_button(page), liked=True, count=41)
     page.locator("thumb-button").evaluate("element => element.setAttribute('item', '2')")
     assert_shows(like_button(page), liked=False, count=1)
+
+
+def test_a_bad_id_affects_only_its_button_and_is_logged(page, embed, blog):
+    logged = warnings(page)
+    blogs = "".join(f'<thumb-button type="blog" item="{n}"></thumb-button>' for n in ("x", blog.pk))
+    embed(video(1) + video("..") + video(2) + video("a&ids=3") + blogs)
+    expect(page.get_by_role("button")).to_have_text(["0", "", "0", "", "", "0"])
+    expect(page.get_by_role("button", name="not set up", disabled=True)).to_have_count(3)
+    for item in ("..", "a&ids=3", "x"):
+        assert sum(f'item="{item}"' in line for line in logged) == 1
+
+
+@pytest.mark.parametrize("attributes", ['type="vidoe"', 'type="video" api="{site}/api/v1/v2"'])
+def test_a_mistyped_type_or_api_is_not_called_gone(page, embed, site, attributes):
+    button = f'<thumb-button {attributes.format(site=site)} item="1" count="0"></thumb-button>'
+    embed(button, f'data-token="{token()}"')
+    like_button(page).click()
+    expect(message(page)).to_have_text("This button is not set up correctly.")
+
+
+def test_a_deactivated_user_is_told_so(page, embed):
+    User.objects.create(username="gone", external_id="ann", is_active=False)
+    embed(video(1), f'data-token="{token("ann")}"')
+    expect(like_button(page)).to_have_text("0")
+    like_button(page).click()
+    expect(message(page)).to_have_text("Your account is deactivated.")
+    expect(like_button(page)).to_have_text("0")
+
+
+def test_events_tell_of_a_change_and_of_a_refusal(page, embed):
+    embed(
+        video(1, token=token())
+        + video(2)
+        + """<script>
+            var events = [];
+            for (const name of ["thumb-change", "thumb-error"])
+              addEventListener(name, (event) => events.push([name, event.detail]));
+        </script>"""
+    )
+    saved(page, like_button(page).click)
+    page.get_by_role("button").last.click()
+    expect(message(page)).to_be_visible()
+    state = {"type": "video", "id": "1", "liked": True, "count": 1, "live": True, "changed": True}
+    refusal = {"status": 401, "code": "not_authenticated"}
+    assert page.evaluate("events") == [["thumb-change", state], ["thumb-error", refusal]]

@@ -1,10 +1,8 @@
 """The real nginx with deploy/nginx/, changed only in its addresses and paths."""
 
 import json
-import os
 import socket
 import ssl
-import subprocess
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -12,7 +10,7 @@ from threading import Thread
 import httpx
 import pytest
 
-from tests.deploy.files import DEPLOY, Listener, program
+from tests.deploy.gateway import nginx, tls_site
 from thumbsite.dev.process import free_port
 from users import tokens
 
@@ -23,33 +21,12 @@ BALANCER = "set_real_ip_from 127.0.0.1; real_ip_header X-Forwarded-For; set $cli
 
 @pytest.fixture
 def gateway(tmp_path):
-    """Start nginx in front of a port. `site` is a file for its site folder."""
+    """Start nginx in front of a port, and give a client of it."""
     with ExitStack() as stack:
 
-        def start(upstream, *, site="", changes=None, ipv6=False):
-            port = free_port()
-            config = (DEPLOY / "nginx/gateway.conf").read_text()
-            for old, new in {
-                "web:8000": f"127.0.0.1:{upstream}",
-                "listen 8080": f"listen 127.0.0.1:{port}",
-                "listen [::]:8080;": f"listen [::1]:{port};" if ipv6 else "",
-                "/var/log/nginx": str(tmp_path),
-                "/etc/nginx/site/*": f"{tmp_path}/site*",
-                **(changes or {}),
-            }.items():
-                assert old in config
-                config = config.replace(old, new)
-            kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-            temp = "".join(f"{kind}_temp_path {tmp_path}/{kind};" for kind in kinds)
-            user = "user root;" if os.geteuid() == 0 else ""
-            (tmp_path / "site.conf").write_text(site)
-            (main := tmp_path / "nginx.conf").write_text(
-                f"daemon off; {user} pid {tmp_path}/own.pid; error_log stderr; events {{}}\n"
-                f"http {{ {temp} types {{ text/css css; }}\n{config}}}"
-            )
-            command = [program("nginx"), "-e", "stderr", "-c", str(main)]
-            nginx = stack.enter_context(Listener("nginx", tmp_path, command, port=port))
-            return stack.enter_context(httpx.Client(base_url=nginx.url, timeout=60))
+        def start(upstream, **options):
+            running = stack.enter_context(nginx(tmp_path, upstream, **options))
+            return stack.enter_context(httpx.Client(base_url=running.url, timeout=60))
 
         yield start
 
@@ -188,18 +165,8 @@ def test_its_own_errors_are_problem_documents(gateway, tmp_path):
 
 def test_over_tls_links_forms_and_cookies_are_https(gateway, make_web, make_blog, tmp_path):
     make_blog(), make_blog()
-    certify = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem"
-    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [program("openssl"), *certify.split(), *names.split()]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    address = f"127.0.0.1:{free_port()}"
-    tls = (DEPLOY / "nginx/tls.conf").read_text()
-    tls = tls.replace("listen [::]:8443 ssl;", "")
-    tls = tls.replace("8443", address).replace("/etc/nginx/tls", str(tmp_path))
-    origin, trust = (
-        f"https://{address}",
-        ssl.create_default_context(cafile=tmp_path / "fullchain.pem"),
-    )
+    origin, tls = tls_site(tmp_path)
+    trust = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
 
     with make_web(HTTPS="true") as web, httpx.Client(base_url=origin, verify=trust) as client:
         gateway(web.port, site=tls)

@@ -32,6 +32,8 @@ def thumb_script(context: template.Context, namespace: str = "", **options: str)
         "csrf": get_token(request) if request else "",
         "csrf_header": settings.CSRF_HEADER_NAME.removeprefix("HTTP_").replace("_", "-"),
     }
+    if request and not (settings.CSRF_USE_SESSIONS or settings.CSRF_COOKIE_HTTPONLY):
+        defaults["csrf_cookie"] = settings.CSRF_COOKIE_NAME  # A sign-in outdates the page's token.
     with suppress(NoReverseMatch):
         defaults["sign_in"] = resolve_url(settings.LOGIN_URL)
     data = {f"data_{name}": value for name, value in (defaults | options).items()}
@@ -58,7 +60,7 @@ def thumb_button(
     if isinstance(attached := getattr(item, "thumbs", None), State):
         state = state or (attached if attached.type == item_type.name else None)
     if state:
-        attributes |= {"count": str(state.count), "liked": state.liked}
+        attributes |= {"count": str(state.count), "liked": state.liked, "stale": not state.live}
     return format_html("<thumb-button{}></thumb-button>", _attributes(attributes))
 
 

@@ -1,40 +1,64 @@
 /*
  * <thumb-button type="blog" item="7">: a like button for any page. docs/button.md is its manual.
  *
- * A Client speaks to one API as one caller. An Item holds what the server last said and what the
- * user wants now. Buttons only show their Item, so two buttons for one item always agree.
+ * One rule: an Item holds the user's last intent, and sends it until the server has confirmed or
+ * refused it. What it does not know, it shows as unknown, and reads again.
+ *
+ *   Api          makes one request as one caller
+ *   Client       knows who is signed in, and reads the states of its Items in batches
+ *   Item         holds what the server last said and what the user wants now
+ *   ThumbButton  only shows its Item, so two buttons for one item always agree
  */
 (() => {
   "use strict";
   if (customElements.get("thumb-button")) return;
 
-  const REPEAT_MS = 300;
+  const REPEAT_MS = 300; // A click this soon after the last is half of a double-click.
   const MESSAGE_MS = 6000;
   const TIMEOUT_MS = 10000;
+  const FIRST_RETRY_MS = 1000;
+  const SLOWEST_RETRY_MS = 30000;
+  const STRAY_MS = 60000; // How long a write that got no answer may still reach the server.
+  const SIGN_IN_MS = 1000; // How long after a click in the page to ask who is signed in.
   const MAX_IDS = 100;
-  const VALID_ID = /^[\w.~-]{1,64}$/;
 
   const script = document.currentScript;
   const DEFAULT_API = script?.src ? new URL("../../api/v1", script.src).href : "/api/v1";
+
+  // ---- Words and looks
 
   const TEXTS = {
     en: {
       like: "Like",
       bookmark: "Bookmark",
-      401: "Sign in to do that.",
-      403: "That was refused. Reload the page and try again.",
-      404: "This is no longer here.",
-      429: "Too many clicks. Try again in a moment.",
-      failed: "That was not saved. Try again.",
+      unknown: "state unknown",
+      unconfirmed: "not confirmed yet",
+      retrying: "Not confirmed yet. Still trying…",
+      signIn: "Sign in to do that.",
+      signInAgain: "Your sign-in is no longer valid. Sign in again.",
+      noCaller: "Your sign-in could not be checked, so that was not saved.",
+      deactivated: "Your account is deactivated.",
+      reload: "That was refused. Reload the page and try again.",
+      forbidden: "You are not allowed to do that.",
+      gone: "This is no longer here.",
+      tooMany: "Too many clicks. Try again {when}.",
+      broken: "This button is not set up correctly.",
     },
     zh: {
       like: "点赞",
       bookmark: "收藏",
-      401: "请先登录。",
-      403: "请求被拒绝，请刷新页面后重试。",
-      404: "该内容已不存在。",
-      429: "操作太频繁，请稍后再试。",
-      failed: "未能保存，请重试。",
+      unknown: "状态未知",
+      unconfirmed: "尚未确认",
+      retrying: "尚未确认，正在重试…",
+      signIn: "请先登录。",
+      signInAgain: "登录已失效，请重新登录。",
+      noCaller: "无法确认登录状态，操作未保存。",
+      deactivated: "你的账号已停用。",
+      reload: "请求被拒绝，请刷新页面后重试。",
+      forbidden: "你没有权限执行此操作。",
+      gone: "该内容已不存在。",
+      tooMany: "操作太频繁，请在{when}再试。",
+      broken: "此按钮的配置有误。",
     },
   };
 
@@ -48,12 +72,15 @@
       <svg part="icon" viewBox="0 0 24 24" aria-hidden="true"><path/></svg>
       <span part="count"></span>
     </button>
-    <span part="message" role="status"></span>`;
+    <span role="status"><span part="message" popover="manual"></span></span>`;
 
   const styles = new CSSStyleSheet();
   styles.replaceSync(`
-    :host { display: inline-block; vertical-align: middle; --on: var(--thumb-color, #d9480f); }
-    :host([hidden]), [part=count]:empty { display: none; }
+    :host {
+      display: inline-block; vertical-align: middle;
+      --on: var(--thumb-color, color-mix(in srgb, #e8590c 75%, currentColor));
+    }
+    :host([hidden]), [part=count]:empty, [part=message]:empty { display: none; }
     button {
       display: flex; align-items: center; gap: .4em; min-height: 2.5em; padding: 0 .85em;
       border: 1px solid color-mix(in srgb, currentColor 28%, transparent); border-radius: 2em;
@@ -71,211 +98,538 @@
       color: var(--on); background: color-mix(in srgb, var(--on) 10%, transparent);
     }
     [aria-pressed=true] svg { fill: currentColor; }
+    .unsure { border: 1px dashed; background: none; }
+    .unsure svg { fill-opacity: .3; }
     @media (prefers-reduced-motion: no-preference) {
       svg { transition: transform .15s; }
       button:enabled:active svg { transform: scale(1.25) rotate(-10deg); }
     }
-    [part=message] { position: fixed; inset: auto 1rem 1.5rem; z-index: 2147483647; }
-    [part=message]:not(:empty) {
-      width: fit-content; margin: auto; padding: .7em 1.2em; border-radius: .6em;
+    [part=message] {
+      position: fixed; inset: auto 1rem 1.5rem; width: fit-content; margin: auto;
+      padding: .7em 1.2em; border: 1px solid transparent; border-radius: .6em;
       background: CanvasText; color: Canvas; box-shadow: 0 6px 24px #0005;
+      font-size: 1rem; white-space: normal; cursor: auto;
     }
+    [part=message].above { inset: 1.5rem 1rem auto; }
     a { color: inherit; }`);
 
-  class Refusal extends Error {
-    constructor(status) {
-      super(`The API answered ${status}.`);
-      this.status = status;
+  // ---- Failures and time
+
+  const warn = (...details) => console.warn("<thumb-button>", ...details);
+
+  /** A call that did not succeed. With no answer, `status` is 0. */
+  class Failure extends Error {
+    constructor({ status = 0, code = "", detail = `The API answered ${status}.`, wait = 0 }) {
+      super(detail);
+      Object.assign(this, { status, code, wait });
+    }
+
+    /** Whether it is certain that nothing was done. */
+    get refused() {
+      return this.status >= 400 && this.status < 500 && this.status !== 408;
+    }
+
+    get aboutCaller() {
+      return this.status === 401 || this.status === 403;
+    }
+
+    /** The key in TEXTS that explains a refusal. */
+    get reason() {
+      const byCode = {
+        no_caller: "noCaller",
+        authentication_failed: "signInAgain",
+        user_deactivated: "deactivated",
+        item_not_found: "gone",
+      };
+      const forbidden = this.message.startsWith("CSRF") ? "reload" : "forbidden";
+      const byStatus = { 401: "signIn", 403: forbidden, 429: "tooMany" };
+      return byCode[this.code] ?? byStatus[this.status] ?? "broken";
     }
   }
 
+  /** Run `task(signal)`, and fail if it takes too long, even if it ignores the signal. */
+  function inTime(task) {
+    const controller = new AbortController();
+    let timer;
+    return new Promise((resolve, reject) => {
+      timer = setTimeout(() => {
+        reject(new Error(`No answer in ${TIMEOUT_MS / 1000} s.`));
+        controller.abort();
+      }, TIMEOUT_MS);
+      Promise.resolve(task(controller.signal)).then(resolve, reject);
+    }).finally(() => clearTimeout(timer));
+  }
+
+  /** Runs an action again, after a pause that doubles each time. */
+  class Retry {
+    #pause = FIRST_RETRY_MS;
+    #timer;
+
+    constructor(action) {
+      this.action = action;
+    }
+
+    later(leastSeconds = 0) {
+      const spread = 1 + Math.random() / 4; // So that pages do not all return at once.
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(this.action, Math.max(this.#pause, leastSeconds * 1000) * spread);
+      this.#pause = Math.min(this.#pause * 2, SLOWEST_RETRY_MS);
+    }
+
+    reset() {
+      clearTimeout(this.#timer);
+      this.#pause = FIRST_RETRY_MS;
+    }
+  }
+
+  // ---- The server
+
+  /** A caller is `{user, token}` or `{user, csrf}`. `user` only tells one person from another. */
+  const NOBODY = {};
+
+  /** A JWT is renewed for the same user. Any other token has to stand for its user. */
+  function userOf(token) {
+    try {
+      const claims = token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/");
+      return JSON.parse(atob(claims)).sub ?? token;
+    } catch {
+      return token;
+    }
+  }
+
+  function cookie(name) {
+    const pair = document.cookie.split("; ").find((each) => each.startsWith(`${name}=`));
+    return pair?.slice(name.length + 1);
+  }
+
+  class Api {
+    constructor(settings) {
+      this.settings = settings;
+      this.base = new URL(`${settings.api.replace(/\/$/, "")}/thumbs/`, document.baseURI);
+      this.sameOrigin = this.base.origin === location.origin;
+    }
+
+    callerWith(token) {
+      if (token) return { user: userOf(token), token };
+      if (!this.sameOrigin) return { user: "" };
+      const { csrfCookie, csrf: inPage } = this.settings;
+      const csrf = (csrfCookie && cookie(csrfCookie)) || inPage;
+      return { user: csrf ?? "", csrf }; // Django changes it at each sign-in.
+    }
+
+    async callerNow() {
+      const { token, tokenProvider } = this.settings;
+      if (!tokenProvider) return this.callerWith(token);
+      try {
+        const given = ((await inTime(() => window[tokenProvider]())) || "").trim();
+        if (/[^!-~]|[<{"]/.test(given)) throw new Error("It returned text that is not a token.");
+        return this.callerWith(given);
+      } catch (error) {
+        warn(`got no token from ${tokenProvider}().`, error);
+        throw new Failure({ code: "no_caller", detail: String(error) });
+      }
+    }
+
+    async read(caller, type, ids) {
+      const path = `${encodeURIComponent(type)}?ids=${ids.map(encodeURIComponent)}`;
+      return (await this.#call(caller, "GET", path, "results")).results;
+    }
+
+    write(caller, type, id, liked) {
+      const path = encodeURIComponent(type);
+      // Another origin costs a preflight for each URL, and a path cannot hold every id exactly.
+      return this.sameOrigin && /^(?!\.\.?$)[\w.~-]+$/.test(id)
+        ? this.#call(caller, liked ? "PUT" : "DELETE", `${path}/${id}`, "liked")
+        : this.#call(caller, "PUT", path, "liked", { id, liked });
+    }
+
+    /** Give the answer if it has the member `expected`, or throw a Failure. */
+    async #call({ token, csrf }, method, path, expected, body) {
+      const headers = { Accept: "application/json" };
+      if (token) headers.Authorization = `Bearer ${token}`;
+      if (csrf) headers[this.settings.csrfHeader] = csrf;
+      if (body) headers["Content-Type"] = "application/json";
+      const [response, answer] = await inTime(async (signal) => {
+        const response = await fetch(new URL(path, this.base), {
+          method,
+          headers,
+          body: JSON.stringify(body),
+          keepalive: method !== "GET", // A like outlives a click on a link.
+          // "no-store" would also keep the browser from remembering a preflight.
+          cache: method === "GET" ? "no-store" : "default",
+          signal,
+        });
+        return [response, await response.json().catch(() => null)];
+      }).catch((error) => {
+        throw new Failure({ detail: String(error) });
+      });
+      if (response.ok && answer?.[expected] !== undefined) return answer;
+      throw new Failure({
+        status: response.redirected && !answer ? 401 : response.status, // A sign-in page.
+        code: answer?.code,
+        detail: answer?.detail,
+        wait: Number(response.headers.get("Retry-After")) || 0,
+      });
+    }
+  }
+
+  // ---- Who is signed in, and what the server holds
+
   const clients = new Map();
+
+  const parsed = new Promise((resolve) => {
+    if (document.readyState === "loading") addEventListener("DOMContentLoaded", resolve);
+    else resolve();
+  });
+
+  /** The server answers with an id's one spelling: 7 for 007, a UUID in lower case with dashes. */
+  const spelling = (id) => id.toLowerCase().replace(/^0+|-/g, "");
 
   class Client {
     static for(settings) {
-      const key = JSON.stringify(settings);
+      const key = JSON.stringify({ ...settings, token: userOf(settings.token) });
       if (!clients.has(key)) clients.set(key, new Client(settings));
-      return clients.get(key);
+      const client = clients.get(key);
+      if (client.api.settings.token !== settings.token) {
+        client.api.settings.token = settings.token;
+        client.refresh();
+      }
+      return client;
     }
 
     items = new Map();
-    #waiting = new Set();
-    #provided;
+    user; // Undefined until a token function has answered.
+    #asked = 0;
+    #heard = 0;
+    #stale = new Set();
+    #timer;
+    #retry = new Retry(() => {
+      if (!document.hidden) for (const item of this.items.values()) if (item.unsure) item.load();
+    });
 
     constructor(settings) {
-      this.settings = settings;
+      this.api = new Api(settings);
+      if (!settings.tokenProvider) this.user = this.api.callerWith(settings.token).user;
     }
 
     item(type, id) {
-      const key = `${type}:${id}`;
+      const key = JSON.stringify([type, id]);
       if (!this.items.has(key)) this.items.set(key, new Item(this, type, id));
       return this.items.get(key);
     }
 
-    /** Load the item together with all others that the page adds at about the same time. */
-    loadSoon(item) {
-      if (!this.#waiting.size) {
-        const load = () => setTimeout(() => this.#loadWaiting());
-        if (document.readyState === "loading") addEventListener("DOMContentLoaded", load);
-        else load();
+    /** Ask who is signed in now. If it is someone else, what was known is not theirs. */
+    async caller() {
+      const turn = ++this.#asked;
+      const caller = await this.api.callerNow();
+      if (turn > this.#heard) {
+        const before = this.user;
+        [this.#heard, this.user] = [turn, caller.user];
+        if (before === undefined) this.refresh(); // Nothing says whose states the page came with.
+        else if (before !== caller.user) for (const item of this.items.values()) item.forget();
       }
-      this.#waiting.add(item);
+      return caller;
     }
 
-    #loadWaiting() {
-      const waiting = [...this.#waiting];
-      this.#waiting.clear();
-      for (const type of new Set(waiting.map((item) => item.type))) {
-        const items = waiting.filter((item) => item.type === type);
-        while (items.length) {
-          this.#load(type, items.splice(0, MAX_IDS)).catch((error) => {
-            console.warn(`<thumb-button> could not load its ${type} counts.`, error);
-          });
-        }
-      }
+    /** Find out whether the user has changed. Only the server knows that a session has ended. */
+    async checkUser() {
+      const { csrf } = await this.caller().catch(() => NOBODY);
+      if (csrf) for (const item of this.items.values()) if (item.known.liked) item.load();
     }
 
-    async #load(type, items) {
-      const versions = items.map((item) => item.version);
-      const ids = items.map((item) => item.id).join();
-      const { results } = await this.call("GET", `${encodeURIComponent(type)}?ids=${ids}`);
-      const states = new Map(results.map((state) => [state.id, state]));
-      items.forEach((item, n) => {
-        // The server answers with an id's one spelling: 7 for 007, and a UUID in lower case.
-        const canonical = item.id.replace(/^0+(?=\d+$)/, "").toLowerCase();
-        const state = states.get(item.id) ?? states.get(canonical);
-        if (item.version === versions[n]) item.learn(state); // Else a write knows better.
+    refresh() {
+      this.#retry.reset();
+      for (const item of this.items.values()) item.load();
+    }
+
+    /** Read the item together with all others that need it at about the same time. */
+    readSoon(item) {
+      this.#stale.add(item);
+      parsed.then(() => {
+        clearTimeout(this.#timer);
+        this.#timer = setTimeout(() => this.#readStale());
       });
     }
 
-    async call(method, path) {
-      const provided = this.#token();
-      let response = await this.#fetch(method, path, await provided);
-      if (response.status === 401 && this.settings.tokenProvider) {
-        if (this.#provided === provided) this.#provided = undefined; // It may have expired.
-        response = await this.#fetch(method, path, await this.#token());
+    async #readStale() {
+      if (!this.#stale.size) return;
+      const caller = await this.caller().catch(() => NOBODY);
+      if (caller !== NOBODY && caller.user !== this.user) return this.#readStale();
+      const stale = [...this.#stale];
+      this.#stale.clear();
+      for (const type of new Set(stale.map((item) => item.type))) {
+        const items = stale.filter((item) => item.type === type);
+        while (items.length) this.#read(caller, items.splice(0, MAX_IDS));
       }
-      if (!response.ok) throw new Refusal(response.status);
-      return response.json();
     }
 
-    #token() {
-      const { token, tokenProvider } = this.settings;
-      if (!tokenProvider) return token;
-      this.#provided ??= Promise.resolve()
-        .then(() => window[tokenProvider]())
-        .catch((error) => {
-          this.#provided = undefined;
-          throw error;
-        });
-      return this.#provided;
+    async #read(caller, items) {
+      const [{ type }, ids] = [items[0], items.map((item) => item.id)];
+      const versions = items.map((item) => ++item.version);
+      const answer = await this.api.read(caller, type, ids).catch((failure) => failure);
+      items = items.filter((item, n) => item.version === versions[n]); // Others know better.
+      if (!items.length) return;
+      if (answer instanceof Failure) this.#readFailed(caller, items, answer);
+      else for (const item of items) this.#give(caller, item, answer);
+      if (items.some((item) => item.unsure)) this.#retry.later(answer.wait);
     }
 
-    #fetch(method, path, token) {
-      const { api, csrf, csrfHeader } = this.settings;
-      const url = new URL(`${api.replace(/\/$/, "")}/thumbs/${path}`, document.baseURI);
-      const headers = { Accept: "application/json" };
-      if (token) headers.Authorization = `Bearer ${token}`;
-      else if (csrf && url.origin === location.origin) headers[csrfHeader] = csrf;
-      return fetch(url, {
-        method,
-        headers,
-        cache: "no-store",
-        keepalive: method !== "GET", // A like outlives a click on a link.
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
+    #give(caller, item, states) {
+      const state =
+        states.find(({ id }) => id === item.id) ??
+        states.find(({ id }) => spelling(id) === spelling(item.id));
+      if (!state) item.disable("gone");
+      else if (caller === NOBODY) item.doubt({ count: state.count });
+      else if (state.live === false) item.doubt(state);
+      else item.learn(state);
+    }
+
+    #readFailed(caller, items, failure) {
+      if (failure.status === 400 && items.length > 1) {
+        // Some id is bad. Halve the batch until it stands alone.
+        const half = Math.ceil(items.length / 2);
+        for (const some of [items.slice(0, half), items.slice(half)]) this.#read(caller, some);
+      } else if (failure.aboutCaller && caller.token) {
+        warn("had its token refused.", failure.message);
+        this.#read(NOBODY, items); // Public counts need none.
+      } else if (failure.reason === "signIn" && caller !== NOBODY) {
+        for (const item of items) item.learn({ liked: false, count: null });
+      } else if (failure.refused && failure.reason === "broken") {
+        for (const item of items) item.disable("broken", failure.message);
+      } else {
+        warn(`could not read its ${items[0].type} states.`, failure.message);
+        for (const item of items) item.doubt();
+      }
     }
   }
 
+  // ---- The rule
+
   class Item {
     buttons = new Set();
-    confirmed = { liked: false, count: null };
-    absent = false;
-    version = 0;
-    #intent = null; // What the user wants, until the server has confirmed or refused it.
+    known = { liked: null, count: null }; // What the server last said. Null is unknown.
+    unsure = false; // A call failed, so `known` may be out of date.
+    disabled = null; // Or the key in TEXTS that says why.
+    version = 0; // Rises with each call, so that an old answer never replaces a newer one.
+
+    // The last click: `{liked, button, caller, confirmed, delayed}`. It is only ever sent as the
+    // caller who made it, whoever signs in later.
+    #intent = null;
+    #sending = null;
+    // A stray is a write that got no answer. Each value that one carried: until when it may land.
+    #strays = new Map();
+    #retry = new Retry(() => this.#work());
 
     constructor(client, type, id) {
       Object.assign(this, { client, type, id });
     }
 
-    get liked() {
-      return this.#intent ?? this.confirmed.liked;
-    }
-
-    get count() {
-      const { liked, count } = this.confirmed;
-      return count === null ? null : Math.max(count + this.liked - liked, 0);
+    /** What a button shows: the server's state, with the user's intent laid over it. */
+    get view() {
+      const intent = this.#open && this.#isCurrent(this.#intent) ? this.#intent : null;
+      let { liked, count } = this.known;
+      if (intent && liked !== null && count !== null) {
+        count = Math.max(count + intent.liked - liked, 0);
+      }
+      const note = intent?.delayed ? "unconfirmed" : this.unsure ? "unknown" : null;
+      return { liked: intent?.liked ?? liked, count, note, disabled: this.disabled };
     }
 
     load() {
-      if (VALID_ID.test(this.id)) this.client.loadSoon(this);
-      else this.learn(undefined);
+      if (this.id.includes(",")) this.disable("broken", "An id cannot hold a comma.");
+      else if (this.buttons.size) this.client.readSoon(this);
     }
 
-    learn(state) {
-      this.absent = !state;
-      if (state) this.confirmed = { liked: state.liked, count: state.count };
-      this.#show();
+    learn({ liked, count }) {
+      this.#set({ known: { liked, count }, unsure: false, disabled: null });
     }
 
-    release(button) {
-      this.buttons.delete(button);
-      if (!this.buttons.size && this.#intent === null) {
-        this.client.items.delete(`${this.type}:${this.id}`);
-      }
+    /** Keep the best guess, and show that it is one. */
+    doubt({ liked = null, count = this.known.count } = {}) {
+      this.#set({ known: { liked: this.known.liked ?? liked, count }, unsure: true });
     }
 
-    /** Flip at once. One request runs at a time, so the last intent is also the last to arrive. */
-    async toggle() {
-      const sending = this.#intent !== null;
-      this.#intent = !this.liked;
-      this.#show();
-      if (sending) return null;
-      const path = `${encodeURIComponent(this.type)}/${this.id}`;
+    disable(reason, fault) {
+      if (fault) warn(`cannot use type="${this.type}" item="${this.id}".`, fault);
+      this.#set({ known: { liked: false, count: null }, unsure: false, disabled: reason });
+    }
+
+    forget() {
+      this.version += 1;
+      this.#set({ known: { ...this.known, liked: null } });
+      this.load();
+    }
+
+    async toggle(button) {
+      const intent = (this.#intent = { liked: !this.view.liked, button });
+      this.#set();
       try {
-        let sent, state;
-        do {
-          sent = this.#intent;
-          state = await this.client.call(sent ? "PUT" : "DELETE", path);
-          this.version += 1;
-          this.learn(state);
-        } while (this.#intent !== sent);
-        return state;
-      } finally {
-        this.#intent = null;
-        this.#show();
+        intent.caller = await this.client.caller();
+      } catch (failure) {
+        return this.#refuse(intent, failure);
+      }
+      this.resume();
+    }
+
+    resume() {
+      this.#retry.reset();
+      this.#work();
+    }
+
+    /** The page is going, so the last intent cannot wait for its turn. */
+    leave() {
+      if (!this.#open?.caller || this.#intent === this.#sending) return;
+      if (this.#sending) this.#stray(this.#sending);
+      this.#send(this.#intent);
+    }
+
+    /** The intent, if the server has yet to confirm it. */
+    get #open() {
+      return this.#intent?.confirmed ? null : this.#intent;
+    }
+
+    #isCurrent({ caller }) {
+      return !caller || caller.user === this.client.user;
+    }
+
+    /** Take the next step. One write runs at a time, so only a stray can arrive out of order. */
+    async #work() {
+      if (this.#sending) return;
+      const intent = this.#intent;
+      const strays = [...this.#strays.keys()];
+      for (const [value, until] of this.#strays) if (until < Date.now()) this.#strays.delete(value);
+
+      let wait;
+      if (intent?.caller && (this.#open || strays.some((value) => value !== intent.liked))) {
+        this.#sending = intent;
+        wait = await this.#send(intent);
+        this.#sending = null;
+      } else if (strays.length) this.load();
+
+      if (this.#open?.caller && this.#intent !== intent) this.#work();
+      else if (this.#open?.caller || this.#strays.size) this.#retry.later(wait);
+    }
+
+    /** Send the intent once. Give the seconds that the server asks to wait, if it does. */
+    async #send(intent) {
+      const version = ++this.version;
+      const answer = await this.#write(intent).catch((failure) => failure);
+      if (!(answer instanceof Failure)) return this.#confirm(intent, answer, version);
+      if (answer.refused) return this.#refuse(intent, answer);
+      this.#stray(intent);
+      this.#delay(answer);
+      return answer.wait;
+    }
+
+    async #write(intent) {
+      const write = () => this.client.api.write(intent.caller, this.type, this.id, intent.liked);
+      try {
+        return await write();
+      } catch (failure) {
+        if (!failure.aboutCaller) throw failure;
+        const { user, token } = intent.caller;
+        const renewed = await this.client.caller().catch(() => NOBODY);
+        if (renewed.user !== user || renewed.token === token) throw failure;
+        intent.caller = renewed;
+        return write();
       }
     }
 
-    #show() {
+    #confirm(sent, state, version) {
+      const open = this.#open;
+      const met = open?.liked === sent.liked && open.caller?.user === sent.caller.user;
+      if (met) {
+        open.confirmed = true;
+        this.#retry.reset();
+      }
+      const overlapped = this.version !== version; // A read meanwhile may have seen more.
+      this.version += 1;
+      if (overlapped || !this.#isCurrent(sent)) this.load();
+      if (!this.#isCurrent(sent)) return;
+      this.learn(state);
+      if (met) open.button.confirmed(state);
+    }
+
+    #refuse(intent, failure) {
+      const wasOpen = intent === this.#open;
+      if (intent === this.#intent) this.#intent = null;
+      if (failure.reason === "broken") this.disable("broken", failure.message);
+      else this.#set();
+      if (failure.aboutCaller) this.client.refresh();
+      else this.load();
+      if (wasOpen && this.#isCurrent(intent)) intent.button.refused(failure);
+    }
+
+    #stray({ liked }) {
+      this.#strays.set(liked, Date.now() + STRAY_MS);
+    }
+
+    #delay(failure) {
+      const open = this.#open;
+      if (open && !open.delayed && this.#isCurrent(open)) {
+        warn("will send a click again.", failure.message);
+        open.delayed = true;
+        open.button.delayed();
+      }
+      this.doubt();
+    }
+
+    #set(changes) {
+      Object.assign(this, changes);
       for (const button of this.buttons) button.render();
     }
   }
 
-  // After Back, the counts in the page are as old as the page.
+  // ---- The element
+
+  /** The page shows one message at a time, in the top layer, where no ancestor can clip it. */
+  const messages = {
+    element: null,
+    timer: undefined,
+
+    show(element, content, { above }) {
+      this.hide();
+      if (!element.isConnected) return;
+      this.element = element;
+      element.classList.toggle("above", above);
+      element.replaceChildren(content);
+      element.showPopover?.();
+      this.timer = setInterval(() => {
+        if (!element.matches(":hover, :focus-within")) this.hide();
+      }, MESSAGE_MS);
+    },
+
+    hide() {
+      clearInterval(this.timer);
+      if (this.element?.matches(":focus-within")) this.element.getRootNode().querySelector("button").focus();
+      if (this.element?.isConnected) this.element.togglePopover?.(false);
+      this.element?.replaceChildren();
+      this.element = null;
+    },
+  };
+
+  const buttons = new Set();
+
+  // After Back, the states in the page are as old as the page.
   const fromHistory = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-  addEventListener("pageshow", (event) => {
-    if (!event.persisted) return;
-    for (const client of clients.values()) for (const item of client.items.values()) item.load();
-  });
-
-  let message, messageTimer;
-
-  function say(element, ...content) {
-    clearTimeout(messageTimer);
-    message?.replaceChildren();
-    message = element;
-    message.append(...content);
-    messageTimer = setTimeout(() => message.replaceChildren(), MESSAGE_MS);
-  }
 
   class ThumbButton extends HTMLElement {
-    static observedAttributes = ["type", "item", "api", "token", "token-provider", "csrf"];
+    static observedAttributes = [
+      ...["type", "item", "label", "variant", "lang"],
+      ...["api", "token", "token-provider", "csrf", "csrf-cookie", "csrf-header"],
+    ];
+
+    /** Read every state again, and send now whatever waits. */
+    static refresh() {
+      for (const client of clients.values()) {
+        client.refresh();
+        for (const item of client.items.values()) item.resume();
+      }
+    }
 
     #item;
-    #connected = false;
-    #fresh = true;
     #clickedAt = -Infinity;
+    #started = false;
 
     constructor() {
       super();
@@ -286,93 +640,123 @@
       this.#part("button").addEventListener("keydown", (event) => {
         if (event.repeat && event.key === "Enter") event.preventDefault();
       });
+      this.#part("message").addEventListener("click", (event) => {
+        event.stopPropagation(); // It is not a click on the card or link around the button.
+        if (!event.target.href) event.preventDefault();
+      });
     }
 
     connectedCallback() {
-      this.#connected = true;
-      this.#bind();
+      buttons.add(this);
+      this.bind();
     }
 
     disconnectedCallback() {
-      this.#connected = false;
-      this.#unbind();
+      buttons.delete(this);
+      this.#item?.buttons.delete(this);
+      // A node that only moves is back by then. One that returns later has missed reads.
+      queueMicrotask(() => this.isConnected || (this.#item = undefined));
     }
 
-    attributeChangedCallback(_name, before, after) {
-      if (this.#connected && before !== after) this.#bind();
+    attributeChangedCallback() {
+      if (buttons.has(this)) this.bind();
+    }
+
+    /** Join the Item that the attributes name now. */
+    bind() {
+      const before = this.#item;
+      const [type, id] = [this.getAttribute("type"), this.getAttribute("item")];
+      before?.buttons.delete(this);
+      this.#item = type && id ? Client.for(this.#settings).item(type, id) : undefined;
+      this.#item?.buttons.add(this);
+      if (this.#item && this.#item !== before) this.#start();
+      this.render();
     }
 
     render() {
-      const { liked = false, count = null, absent = true } = this.#item ?? {};
+      const { liked = false, count = null, note, disabled } = this.#item?.view ?? {};
       const variant = this.getAttribute("variant") === "bookmark" ? "bookmark" : "like";
       const label = this.getAttribute("label") ?? this.#texts[variant];
       const number = variant === "like" && count !== null ? count.toLocaleString() : "";
+      const remark = this.#texts[disabled ?? note];
+      const details = [number, remark].filter(Boolean).join(", ");
       const button = this.#part("button");
-      button.disabled = absent;
-      button.title = label;
-      button.setAttribute("aria-pressed", liked);
-      button.setAttribute("aria-label", number ? `${label} (${number})` : label);
-      this.#part("count").textContent = number;
+      button.disabled = !this.#item || Boolean(disabled);
+      button.title = remark ? `${label} (${remark})` : label;
+      button.classList.toggle("unsure", Boolean(note));
+      if (liked === null) button.removeAttribute("aria-pressed");
+      else button.setAttribute("aria-pressed", liked);
+      button.setAttribute("aria-label", details ? `${label} (${details})` : label);
+      this.#part("count").textContent = number || (note === "unknown" ? "?" : "");
       this.#part("icon").firstChild.setAttribute("d", ICONS[variant]);
     }
 
-    #bind() {
-      this.#unbind();
-      const [type, id] = [this.getAttribute("type"), this.getAttribute("item")];
-      if (type && id) {
-        this.#item = Client.for({
-          api: this.#setting("api") ?? DEFAULT_API,
-          token: this.#setting("token"),
-          tokenProvider: this.#setting("token-provider"),
-          csrf: this.#setting("csrf"),
-          csrfHeader: this.#setting("csrf-header") ?? "X-CSRFToken",
-        }).item(type, id);
-        this.#item.buttons.add(this);
-        if (this.#item.confirmed.count === null) this.#start();
-        this.#fresh = false;
-      }
-      this.render();
+    confirmed(state) {
+      if (messages.element === this.#part("message")) messages.hide();
+      this.#emit("thumb-change", state);
+    }
+
+    delayed() {
+      this.#say(this.#texts.retrying);
+    }
+
+    refused({ reason, status, code, wait }) {
+      const text = this.#texts[reason].replace("{when}", () => this.#when(wait));
+      this.#say(reason.startsWith("signIn") ? this.#signInLink(text) : text);
+      this.#emit("thumb-error", { status, code });
     }
 
     /** Take the state that the server put in the page, which holds only for the first item. */
     #start() {
-      const count = this.#fresh ? parseInt(this.getAttribute("count"), 10) : NaN;
-      if (count >= 0) this.#item.learn({ count, liked: this.hasAttribute("liked") });
-      if (!(count >= 0) || fromHistory) this.#item.load();
+      const item = this.#item;
+      const count = this.#started ? NaN : parseInt(this.getAttribute("count"), 10);
+      const liked = this.hasAttribute("liked");
+      this.#started = true;
+      if (count >= 0 && item.known.count === null) item.learn({ liked, count });
+      const agrees = item.known.count === count && item.known.liked === liked;
+      if (!agrees || fromHistory || this.hasAttribute("stale")) item.load();
     }
 
-    #unbind() {
-      this.#item?.release(this);
-      this.#item = undefined;
-    }
-
-    async #click(event) {
+    #click(event) {
+      event.preventDefault(); // Or a link around the button would be followed.
       if (event.timeStamp - this.#clickedAt < REPEAT_MS) return;
       this.#clickedAt = event.timeStamp;
-      message?.replaceChildren();
-      try {
-        const state = await this.#item.toggle();
-        if (state) this.#emit("thumb-change", state);
-      } catch (error) {
-        this.#explain(error.status);
-        this.#emit("thumb-error", { status: error.status ?? 0 });
-      }
+      messages.hide();
+      this.#item?.toggle(this);
     }
 
-    #explain(status) {
-      let content = this.#texts[status] ?? this.#texts.failed;
+    #say(content) {
+      const above = this.getBoundingClientRect().bottom > innerHeight - 120;
+      messages.show(this.#part("message"), content, { above });
+    }
+
+    #when(seconds) {
+      const [amount, unit] = seconds > 90 ? [seconds / 60, "minute"] : [seconds || 10, "second"];
+      return new Intl.RelativeTimeFormat(this.#language).format(Math.ceil(amount), unit);
+    }
+
+    #signInLink(text) {
       const signIn = this.#setting("sign-in");
-      if (status === 401 && signIn) {
-        const url = new URL(signIn, document.baseURI);
-        const here = location.href.slice(url.origin === location.origin ? url.origin.length : 0);
-        if (!url.searchParams.has("next")) url.searchParams.set("next", here);
-        content = Object.assign(document.createElement("a"), { href: url, textContent: content });
-      }
-      say(this.#part("message"), content);
+      if (!signIn) return text;
+      const url = new URL(signIn, document.baseURI);
+      const here = location.href.slice(url.origin === location.origin ? url.origin.length : 0);
+      if (!url.searchParams.has("next")) url.searchParams.set("next", here);
+      return Object.assign(document.createElement("a"), { href: url, textContent: text });
     }
 
     #emit(name, detail) {
       this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+    }
+
+    get #settings() {
+      return {
+        api: this.#setting("api") ?? DEFAULT_API,
+        token: this.#setting("token"),
+        tokenProvider: this.#setting("token-provider"),
+        csrf: this.#setting("csrf"),
+        csrfCookie: this.#setting("csrf-cookie"),
+        csrfHeader: this.#setting("csrf-header") ?? "X-CSRFToken",
+      };
     }
 
     #setting(name) {
@@ -383,11 +767,41 @@
       return this.shadowRoot.querySelector(`[part=${name}]`);
     }
 
+    get #language() {
+      const { lang } = this.closest("[lang]") ?? document.documentElement;
+      return /^zh\b/i.test(lang || navigator.language) ? "zh" : "en";
+    }
+
     get #texts() {
-      const language = this.closest("[lang]")?.lang || navigator.language;
-      return /^zh\b/i.test(language) ? TEXTS.zh : TEXTS.en;
+      return TEXTS[this.#language];
     }
   }
+
+  // ---- When to look again
+
+  const refresh = () => document.hidden || ThumbButton.refresh();
+  addEventListener("focus", refresh);
+  addEventListener("online", () => ThumbButton.refresh());
+  addEventListener("pageshow", (event) => event.persisted && ThumbButton.refresh());
+  document.addEventListener("visibilitychange", refresh);
+
+  addEventListener("pagehide", () => {
+    for (const client of clients.values()) for (const item of client.items.values()) item.leave();
+  });
+
+  // No event tells of a sign-in or sign-out without a reload, but a click comes before most.
+  let signInTimer;
+  function checkUserSoon(event) {
+    if (!buttons.size || event.composedPath().some((node) => buttons.has(node))) return;
+    clearTimeout(signInTimer);
+    signInTimer = setTimeout(() => clients.forEach((client) => client.checkUser()), SIGN_IN_MS);
+  }
+  addEventListener("click", checkUserSoon, { capture: true });
+  addEventListener("keydown", (event) => event.key === "Escape" && messages.hide());
+
+  const observer = new MutationObserver(() => buttons.forEach((button) => button.bind()));
+  observer.observe(document.documentElement, { attributeFilter: ["lang"] });
+  if (script) observer.observe(script, { attributes: true });
 
   customElements.define("thumb-button", ThumbButton);
 })();
