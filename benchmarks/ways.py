@@ -152,7 +152,8 @@ class Ways:
         """Load the callers' likes, and give each a ticket with its whole minute to live."""
         self.stack.forget_tickets()
         self._warm_items()
-        self._prepare("states", callers, ids=1, most=len(callers))
+        ids = 1 if len(self.stack.nodes) == 1 else MOST_IDS  # Each shard has its own part of them.
+        self._prepare("states", callers, ids=ids, most=len(callers))
         # A few times more, so that each web process has met nearly all of them.
         seconds = self.timer.seconds / 3
         self.timer.send("states", callers, ids=1, most=3 * len(callers), seconds=seconds)

@@ -7,7 +7,6 @@ takes effect at once on every process.
 import re
 from collections.abc import Collection, Iterable
 
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import transaction
 
 from thumbs.access import tickets
@@ -83,11 +82,7 @@ def erase(external_id: str) -> None:
 
 
 def _insert(ids: Collection[str]) -> None:
-    users = [
-        User(external_id=each, username=_username(each), password=UNUSABLE_PASSWORD_PREFIX)
-        for each in sorted(ids)
-    ]
-    User.objects.bulk_create(users, batch_size=5000, ignore_conflicts=True)
+    queries.add_external_users({each: _username(each) for each in ids})
 
 
 def _load(ids: Collection[str]) -> Found:

@@ -1,10 +1,14 @@
-"""The lookups behind credentials. They are raw, as compiling one costs more than running it."""
+"""The queries behind credentials. They are raw, as compiling one costs more than running it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.utils import timezone
 
 from thumbs.db.dialect import sql
 from thumbs.values.people import Person, fingerprint
+from thumbs.values.times import to_ms
 from users.models import ServiceKey, Token, User
 
 _NAMES = sql.rows(name=sql.ID)
@@ -23,6 +27,19 @@ _EXTERNAL_USERS = f"""
     SELECT j.name, u.is_active, {_PERSON} FROM {_NAMES}
     {sql.join(User, "u", "u.external_id = j.name")}
 """
+_NEW_EXTERNAL_USERS = sql.insert_new(
+    sql.rows(name=sql.ID, username=sql.TEXT, joined_ms=sql.NUMBER),
+    User,
+    {
+        "external_id": "j.name",
+        "username": "j.username",
+        "date_joined": sql.from_ms("j.joined_ms"),
+        "password": f"'{UNUSABLE_PASSWORD_PREFIX}'",
+        "is_active": "TRUE",
+        **dict.fromkeys(("is_staff", "is_superuser"), "FALSE"),
+        **dict.fromkeys(("first_name", "last_name", "email"), "''"),
+    },
+)
 
 
 class TokenRow(NamedTuple):
@@ -44,6 +61,12 @@ def external_users(ids: Collection[str]) -> dict[str, Person | None]:
     """Give the host's users who exist, with None for one who is deactivated."""
     rows = sql.run(_EXTERNAL_USERS, [(each,) for each in ids])
     return {each: _person(*user) if is_active else None for each, is_active, *user in rows}
+
+
+def add_external_users(usernames: Mapping[str, str]) -> None:
+    """Give rows to the host's ids that have none. In order, so that two callers cannot deadlock."""
+    now = to_ms(timezone.now())
+    sql.run(_NEW_EXTERNAL_USERS, [(*each, now) for each in sorted(usernames.items())])
 
 
 def _person(pk: int, username: str, joined_ms: int) -> Person:

@@ -7,8 +7,8 @@
 -- ARGV  the database; the mode; the most records that the backlog may have, and the most weight
 --       ('' for any); the number of tickets; a byte per operation: tickets + 4 * limits + 16 for a
 --       like; then per operation: user, fingerprint, item, and per limit: requests, window in ms
--- Modes 'each'; 'whole': write nothing unless Redis knows enough for all; 'admit': only the
---       limits, with no keys of users or items
+-- Modes 'each'; 'whole': write nothing unless Redis knows enough for all; 'admit': only
+--       tickets and limits, with no keys of users or items
 -- Reply {'ok', mark, code, number, ...}  per operation, with the codes below
 --       {'new'}, {'closed', ms}          the shard has no mark, or was closed ms ago
 --       {'full'}                         the backlog is at its bound

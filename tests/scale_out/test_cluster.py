@@ -73,7 +73,7 @@ def test_migrations_under_load_lose_nothing(cluster, blogs):
 def test_a_moving_slot_refuses_writes_and_serves_single_keys(cluster, alice, bob, blog):
     services.like(alice, "blog", blog.pk)
     shard = shard_of_blog(blog)
-    keys = [f"{shard.ticket}{n}" for n in range(15)]
+    keys = [f"{shard.limits}{n}" for n in range(15)]
     send_many([("SET", key, "a") for key in keys])
     rounds = []
 

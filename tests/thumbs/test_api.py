@@ -36,7 +36,7 @@ def test_a_warm_like_is_one_round_trip_and_no_sql(
     monkeypatch.setattr(Node, "send", lambda *args: trips.append(1) or exchange(*args))
     with django_assert_num_queries(0):
         assert client.delete(url).json()["changed"]
-    assert len(trips) == (4 if "cluster" in settings.REDIS_URL else 1)
+    assert len(trips) == (2 if "cluster" in settings.REDIS_URL else 1)
 
 
 def test_types_and_ids_are_kept_apart(api, alice, make_blog):

@@ -1,6 +1,6 @@
-"""Counting requests against their limits in calls of their own, for work that no script does."""
+"""Checking tickets and counting limits in a call of their own, where no like's script can."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Sequence
 from math import ceil
 from threading import Lock
@@ -9,12 +9,12 @@ from time import monotonic
 from cachetools import LRUCache
 
 from thumbs.access import limits as rate_limits
-from thumbs.errors import RateLimited
+from thumbs.errors import RateLimited, Unavailable
 from thumbs.ops.metrics import LIMITED
-from thumbs.redis import keys, state
-from thumbs.redis.client.connection import send_each
-from thumbs.redis.keys import Shard
+from thumbs.redis import state
+from thumbs.redis.client.connection import send
 from thumbs.redis.state import Limit
+from thumbs.values.people import NOBODY
 
 # While Redis is down or full, each process keeps the windows by itself.
 own_logs: LRUCache[str, deque[float]] = LRUCache(10_000)
@@ -23,33 +23,34 @@ _own_lock = Lock()
 
 def admit(limits: Sequence[Limit]) -> None:
     """Count a request against the limits in order, or raise RateLimited."""
-    for refusal in admit_many([limits]):
-        if refusal:
-            raise refusal
+    if limits:
+        ((code, wait_ms),) = admit_many([(NOBODY, (), limits)])
+        if code < 0:
+            raise refusals([(limits[-code - 1], wait_ms)])[0]
 
 
-def admit_many(requests: Sequence[Sequence[Limit]]) -> list[RateLimited | None]:
-    """Count many requests. Give each one's refusal, if it has any."""
-    refusals: list[RateLimited | None] = [None] * len(requests)
-    for place in range(max(map(len, requests), default=0)):
-        groups: dict[Shard, dict[int, Limit]] = defaultdict(dict)
-        for n, limits in enumerate(requests):
-            if place < len(limits) and not refusals[n]:
-                groups[keys.shard_of(limits[place].subject)][n] = limits[place]
-        replies = send_each([state.admit(s, list(group.values())) for s, group in groups.items()])
-        for group, reply in zip(groups.values(), replies, strict=True):
-            waits = reply[3::2] if isinstance(reply, list) else map(_wait_here, group.values())
-            for (n, limit), wait_ms in zip(group.items(), waits, strict=True):
-                if wait_ms:
-                    refusals[n] = refusal_by(limit, wait_ms)
-    return refusals
+def admit_many(requests: Sequence[state.Entry]) -> list[tuple[int, float]]:
+    """Check tickets and count limits in one call. Give write.lua's code and number for each."""
+    try:
+        reply = send(state.admit(requests))
+    except Unavailable:
+        return [(state.NO_TICKET, 0) if keys else _admit_here(each) for _, keys, each in requests]
+    return list(zip(reply[2::2], reply[3::2], strict=True))
 
 
-def refusal_by(limit: Limit, wait_ms: float) -> RateLimited:
-    LIMITED.labels(limit.scope).inc()
-    if limit.scope == rate_limits.USER:
-        rate_limits.note_refusal(limit.subject)
-    return RateLimited(retry_after=ceil(wait_ms / 1000))
+def refusals(by: Sequence[tuple[Limit, float]]) -> list[RateLimited]:
+    """Note the requests that limits have refused, each for so many ms, and give their errors."""
+    for limit, _ in by:
+        LIMITED.labels(limit.scope).inc()
+    rate_limits.note_refusals([limit.subject for limit, _ in by if limit.scope == rate_limits.USER])
+    return [RateLimited(retry_after=ceil(wait_ms / 1000)) for _, wait_ms in by]
+
+
+def _admit_here(limits: Sequence[Limit]) -> tuple[int, float]:
+    for n, limit in enumerate(limits, 1):
+        if wait_ms := _wait_here(limit):
+            return -n, wait_ms
+    return 0, 0
 
 
 def _wait_here(limit: Limit) -> float:

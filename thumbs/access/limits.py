@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -91,16 +92,12 @@ def _warn_of_proxy() -> None:
     )
 
 
-def note_refusal(user: str) -> None:
+def note_refusals(users: Sequence[str]) -> None:
     key = _offenders_key()
-    with suppress(Unavailable):
-        send_many(
-            [
-                ("ZINCRBY", key, 1, user),
-                ("ZREMRANGEBYRANK", key, 0, -_OFFENDERS_KEPT - 1),
-                ("EXPIRE", key, 86400),
-            ]
-        )
+    if counts := [("ZINCRBY", key, n, user) for user, n in Counter(users).items()]:
+        trim = ("ZREMRANGEBYRANK", key, 0, -_OFFENDERS_KEPT - 1)
+        with suppress(Unavailable):
+            send_many([*counts, trim, ("EXPIRE", key, 86400)])
 
 
 def most_limited(size: int) -> list[tuple[str, int]]:

@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from thumbs.conf import conf
-from thumbs.errors import Unavailable
+from thumbs.errors import RedisUnavailable, Unavailable
 from thumbs.redis import keys
-from thumbs.redis.client.connection import send_each, send_many
+from thumbs.redis.client.connection import send, send_many
 from thumbs.redis.client.script import Script
 from thumbs.values.batches import batched
 
@@ -32,26 +32,21 @@ class Standing(NamedTuple):
 
 def recall(names: Iterable[str]) -> dict[str, str]:
     """Give what is remembered under each name. With Redis down, that is nothing."""
-    groups = keys.by_shard(names)
-    replies = send_each([("MGET", *map(shard.ticket, group)) for shard, group in groups.items()])
-    return {
-        name: value
-        for group, values in zip(groups.values(), replies, strict=True)
-        if isinstance(values, list)
-        for name, value in zip(group, values, strict=True)
-        if value
-    }
+    listed = list(names)
+    with suppress(RedisUnavailable):
+        values = send(("MGET", *map(keys.ticket, listed))) if listed else ()
+        return {name: value for name, value in zip(listed, values, strict=True) if value}
+    return {}
 
 
 def remember(standings: Mapping[str, Standing]) -> None:
-    """Remember what MySQL has just said, unless it was revoked in the meantime."""
+    """Remember what the database has just said, unless it was revoked in the meantime."""
     commands = []
-    for shard, group in keys.by_shard(standings).items():
-        for names in batched(group, 1000):
-            args: list[object] = []
-            for value, seconds in map(standings.__getitem__, names):
-                args += (value, max(int(min(seconds, LIFE) * 1000), 1))
-            commands.append(_remember(list(map(shard.ticket, names)), args))
+    for names in batched(standings, 1000):
+        args: list[object] = []
+        for value, seconds in map(standings.__getitem__, names):
+            args += (value, max(int(min(seconds, LIFE) * 1000), 1))
+        commands.append(_remember(list(map(keys.ticket, names)), args))
     with suppress(Unavailable):
         send_many(commands)
 

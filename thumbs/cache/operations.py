@@ -1,10 +1,13 @@
 """A write or a read on its way through the cache. Any number can make the trip together."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from thumbs.access.callers import DOUBTED, VERIFIED, Caller
+from thumbs.access.admission import refusals
+from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, VERIFIED, Caller
 from thumbs.cache.loading import Miss
 from thumbs.redis.keys import Shard
+from thumbs.redis.state import NO_TICKET
 from thumbs.values.items import Item
 
 Hindrance = tuple[Shard, list[Any]]  # A shard that took no operation, and its script's reply.
@@ -53,3 +56,21 @@ class Operation:
         else:
             return False
         return True
+
+
+def hear_admissions(verdicts: Iterable[tuple[Operation, int, float]]) -> None:
+    """Note what write.lua's code and number for each operation say of its tickets and limits."""
+    limited = {}
+    for operation, code, number in verdicts:
+        caller = operation.caller
+        if code == NO_TICKET:
+            caller.proof = DOUBTED
+        elif code < 0:
+            limited[operation] = caller.limits()[-code - 1], number
+        else:
+            caller.limited = False
+            if caller.proof is HINTED:
+                caller.proof = REMEMBERED
+    if limited:
+        for operation, error in zip(limited, refusals(list(limited.values())), strict=True):
+            operation.fail(error)

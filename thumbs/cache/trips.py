@@ -14,7 +14,7 @@ from thumbs.access import admission, callers
 from thumbs.access.callers import DOUBTED, HINTED, UNKNOWN, VERIFIED
 from thumbs.cache import TRIES, reading, writing
 from thumbs.cache.loading import load
-from thumbs.cache.operations import Operation
+from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read
 from thumbs.cache.writing import Write
 from thumbs.db import stored
@@ -88,25 +88,24 @@ def _fail(operations: Sequence[Operation], error: Exception) -> None:
 def _identify(operations: list[Operation]) -> list[Operation]:
     """Give the operations that are ready for their script.
 
-    With one shard, the script checks tickets and limits itself. With more, those have shards of
-    their own, and so go first.
+    With one shard, that script checks tickets and limits itself. With more, they go first.
     """
-    apart = len(shards()) > 1
-    if unknown := [
-        each.caller
-        for each in operations
-        if each.caller.proof is UNKNOWN or (each.caller.proof is HINTED and (apart or each.empty))
-    ]:
+    if unknown := [each.caller for each in operations if each.caller.proof is UNKNOWN]:
         callers.recall(unknown)
-    ready = [each for each in operations if each.caller.proof is not DOUBTED]
-    if apart and (limited := [each for each in ready if each.caller.limited]):
-        refusals = admission.admit_many([each.caller.limits() for each in limited])
-        for each, refusal in zip(limited, refusals, strict=True):
-            each.caller.limited = False
-            if refusal:
-                each.fail(refusal)
-        return [each for each in ready if not each.done]
-    return ready
+    apart = len(shards()) > 1
+    if ahead := [
+        each
+        for each in operations
+        if (apart or each.empty)
+        and (
+            each.caller.proof is HINTED
+            or (each.caller.limited and each.caller.proof is not DOUBTED)
+        )
+    ]:
+        requests = [(e.caller.person, e.caller.tickets(), e.caller.limits()) for e in ahead]
+        verdicts = zip(ahead, admission.admit_many(requests), strict=True)
+        hear_admissions((each, *verdict) for each, verdict in verdicts)
+    return [each for each in operations if not each.done and each.caller.proof is not DOUBTED]
 
 
 def _mend(operations: Sequence[Operation], attempt: int) -> list[Command]:

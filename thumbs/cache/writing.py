@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from thumbs.access.admission import refusal_by
-from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, Caller
+from thumbs.access.callers import Caller
 from thumbs.cache.loading import Miss
-from thumbs.cache.operations import Operation
+from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.conf import conf
 from thumbs.errors import BacklogFull, ItemNotFound, NotFound, UserNotFound
 from thumbs.ops import metrics
@@ -107,25 +106,21 @@ def attempt(writes: Sequence[Write], fills: Sequence[Command]) -> None:
 
 
 def _take(shard: Shard, writes: Sequence[Write], reply: list[Any]) -> None:
+    unmade = []
     for write, code, number in zip(writes, reply[2::2], reply[3::2], strict=True):
-        caller = write.caller
         if 0 <= code <= state.CHANGED:
             write.outcome.count, write.outcome.changed = number, code == state.CHANGED
             write.done = True
-        elif code == state.NO_TICKET:
-            caller.proof = DOUBTED
-        elif code < 0:
-            write.fail(refusal_by(caller.limits()[-code - 1], number))
         else:
-            caller.limited = False
-            if caller.proof is HINTED:
-                caller.proof = REMEMBERED
-            if code == state.NO_ITEM:
-                write.fail(ItemNotFound())
-            elif code == state.MISS:
-                write.misses = (_miss(shard, reply[1], write, number),) if number else ()
-            elif not write.dispute(shard):
-                write.disown()
+            unmade.append((write, code, number))
+    hear_admissions(unmade)
+    for write, code, number in unmade:
+        if code == state.NO_ITEM:
+            write.fail(ItemNotFound())
+        elif code == state.MISS and number:
+            write.misses = (_miss(shard, reply[1], write, number),)
+        elif code == state.NO_USER and not write.dispute(shard):
+            write.disown()
 
 
 def _miss(shard: Shard, mark: str, write: Write, cold: int) -> Miss:

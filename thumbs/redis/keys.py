@@ -31,18 +31,14 @@ class Shard:
         self.net = f"thumb:temp:{tag}:net"
         self.sealed = f"thumb:temp:{tag}:sealed"
         self.slices = (self.meta, self.open, self.net, self.sealed)
-        # Prefixes, to which a user's id, an item or a limit's name is added.
+        # Prefixes, to which a user's id, an item or another name is added.
         self.cached = f"thumb:{tag}:"
         self.likes = f"{self.cached}user:"
         self.count = f"{self.cached}item:"
         self.recent = f"{self.cached}recent:"
-        self._tickets = f"thumb:ticket:{tag}:"
-        self.limit = f"thumb:limit:{tag}:"
-        self.unknown_ids = f"{self.limit}unknown"
-
-    def ticket(self, name: str) -> str:
-        """The key does not show the name, as a revocation outlasts its user's erasure."""
-        return self._tickets + blake2s(name.encode(), digest_size=16).hexdigest()
+        self.tickets = f"thumb:ticket:{tag}:"
+        self.limits = f"thumb:limit:{tag}:"
+        self.unknown_ids = f"{self.limits}unknown"
 
 
 def _tag(number: int, of: int) -> str:
@@ -67,7 +63,7 @@ def shards() -> tuple[Shard, ...]:
 
 
 def shard_of(name: str) -> Shard:
-    """Give the shard of an item or another name. MySQL's CRC32 gives the same number."""
+    """Give the shard of an item. MySQL's CRC32 gives the same number."""
     every = shards()
     return every[crc32(name.encode()) % len(every)] if len(every) > 1 else every[0]
 
@@ -83,12 +79,18 @@ def by_shard(names: Iterable[Name]) -> dict[Shard, list[Name]]:
     return groups
 
 
+def entrance() -> Shard:
+    """Give the shard that has every ticket and limit, so that one call can admit many requests."""
+    return shards()[0]
+
+
 def ticket(name: str) -> str:
-    return shard_of(name).ticket(name)
+    """The key does not show the name, as a revocation outlasts its user's erasure."""
+    return entrance().tickets + blake2s(name.encode(), digest_size=16).hexdigest()
 
 
 def limit(scope: str, subject: str) -> str:
-    return f"{shard_of(subject).limit}{scope}:{subject}"
+    return f"{entrance().limits}{scope}:{subject}"
 
 
 def limited_users(day: str) -> str:

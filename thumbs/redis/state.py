@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from thumbs.redis.client.connection import ownership
 from thumbs.redis.client.script import Command, Script
-from thumbs.redis.keys import Shard
+from thumbs.redis.keys import Shard, entrance
 from thumbs.redis.room import room
 from thumbs.values.items import Item
 from thumbs.values.people import Person
@@ -27,6 +27,7 @@ class Limit(NamedTuple):
 
 
 Tickets = Sequence[str]  # The keys that must stand for the person.
+Entry = tuple[Person, Tickets, Sequence[Limit]]
 
 
 def write(
@@ -54,11 +55,21 @@ def write(
     return _write((*shard.slices, *counts, *all_tickets, *keys), (*head, bytes(shapes), *args))
 
 
-def admit(shard: Shard, limits: Sequence[Limit]) -> Command:
-    """Make the command that counts one request against each limit."""
-    args = [part for limit in limits for part in ("", "", "", limit.requests, limit.window_ms)]
-    head = (ownership().own(), "admit", "", "", 0, bytes([4] * len(limits)))
-    return _write((*shard.slices, *[limit.key for limit in limits]), (*head, *args))
+def admit(requests: Iterable[Entry]) -> Command:
+    """Make the command that checks tickets and counts limits as `write` does, and no more."""
+    shapes = bytearray()
+    all_tickets: list[str] = []
+    keys: list[str] = []
+    args: list[object] = []
+    for person, tickets, limits in requests:
+        all_tickets += tickets
+        shapes.append(len(tickets) + 4 * len(limits))
+        args += (*person, "")
+        for _, _, key, most, window_ms in limits:
+            keys.append(key)
+            args += (most, window_ms)
+    head = (ownership().own(), "admit", "", "", len(all_tickets), bytes(shapes))
+    return _write((*entrance().slices, *all_tickets, *keys), (*head, *args))
 
 
 def read(shard: Shard, reads: Iterable[tuple[Person, Tickets, Sequence[Item]]]) -> Command:

@@ -5,7 +5,7 @@ index lookup per row, for one row or for thousands, and costs Python no escaping
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any, Literal
@@ -27,7 +27,7 @@ class Dialect(ABC):
     name: str
 
     # The types of the columns of `j`.
-    TYPE = ID = UUID = "TEXT"
+    TYPE = ID = UUID = TEXT = "TEXT"
     NUMBER = "BIGINT"
     DATE = "DATE"
 
@@ -126,6 +126,14 @@ class Dialect(ABC):
             SELECT {", ".join(f"j.{each}" for each in key)}, {value} FROM {source}
             {self._on_conflict(key, column, old, value)}
         """
+
+    def insert_new(self, source: str, model: Table, values: Mapping[str, str]) -> str:
+        """Insert a row for each of `j`, except where a unique key is taken."""
+        return f"INSERT {self._into(source, model, values)} WHERE TRUE ON CONFLICT DO NOTHING"
+
+    def _into(self, source: str, model: Table, values: Mapping[str, str]) -> str:
+        columns, selected = ", ".join(values), ", ".join(values.values())
+        return f"INTO {self.table(model)} ({columns}) SELECT {selected} FROM {source}"
 
     def _on_conflict(self, key: Sequence[str], column: str, old: str, value: str) -> str:
         return (  # With no WHERE, SQLite would take ON for a join's.

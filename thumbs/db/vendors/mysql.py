@@ -1,6 +1,6 @@
 """MySQL and MariaDB."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -32,6 +32,7 @@ class MySQL(Dialect):
     name = "MySQL"
 
     TYPE = "VARCHAR(32) CHARACTER SET ascii COLLATE ascii_bin"
+    TEXT = "VARCHAR(255) CHARACTER SET utf8mb4"
     ID = "VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin"
     UUID = "VARCHAR(36) CHARACTER SET ascii"
 
@@ -68,6 +69,9 @@ class MySQL(Dialect):
     ) -> str:
         joined = self.join(model, "m", on, index)
         return f"UPDATE {source} {joined} SET m.{self.quoted(column)} = {value}"
+
+    def insert_new(self, source: str, model: Table, values: Mapping[str, str]) -> str:
+        return f"INSERT IGNORE {self._into(source, model, values)}"
 
     def _on_conflict(self, key: Sequence[str], column: str, old: str, value: str) -> str:
         return f"ON DUPLICATE KEY UPDATE {column} = {old}{value}"
