@@ -1,7 +1,5 @@
 """The short-lived tokens that a host system signs for its users' browsers."""
 
-from base64 import urlsafe_b64encode
-from functools import cache
 from time import time
 
 import jwt
@@ -16,12 +14,6 @@ MAX_LIFE = 3600
 _CLOCK_SKEW = 30  # How far the host's clock may run ahead of ours.
 
 
-@cache
-def _key(secret: str) -> jwt.PyJWK:
-    """Prepare the key once, which is a quarter of the work of checking a JWT."""
-    return jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret.encode()).decode()}, "HS256")
-
-
 def read(token: str) -> tuple[str, int]:
     """Give the host's id of a JWT's user, and when it expires, or raise AuthenticationFailed."""
     if not settings.JWT_SECRET:
@@ -29,7 +21,7 @@ def read(token: str) -> tuple[str, int]:
     try:
         claims = jwt.decode(
             token,
-            _key(settings.JWT_SECRET),
+            settings.JWT_SECRET,
             algorithms=["HS256"],
             audience=settings.JWT_AUDIENCE,
             leeway=_CLOCK_SKEW,

@@ -24,10 +24,15 @@ from blogs.models import Blog
 from tests.faults.interrupts import Killed, before, die, intercepted, name_of, shrink, snapshot
 from tests.likes import sync
 from thumbs import models, registry, services
+from thumbs.access.admission import admit
 from thumbs.access.callers import Caller
+from thumbs.access.credentials import Claim, Ticket
+from thumbs.access.limits import on_writes
+from thumbs.access.tickets import Standing
 from thumbs.cache import trips
 from thumbs.cache.reading import Read
-from thumbs.errors import NotFound, Rebuilding
+from thumbs.cache.writing import Write
+from thumbs.errors import NotFound, RateLimited, Rebuilding
 from thumbs.redis import slices
 from thumbs.redis.client.connection import send_many
 from thumbs.redis.keys import shard_of, shards
@@ -45,6 +50,12 @@ AUTHOR = 1000
 
 users, items, anything = st.integers(0, 2), st.integers(0, 3), st.integers(0, 11)
 writes = st.tuples(items, users, st.booleans())
+REFUSALS = {"forged": PermissionError, "revoked": PermissionError, "limited": RateLimited}
+callers = st.sampled_from(["good", "hinted", "cold", *REFUSALS])
+
+
+def pair_of(call):
+    return call[0][:2]
 
 
 class Likes(RuleBasedStateMachine):
@@ -125,7 +136,40 @@ class Likes(RuleBasedStateMachine):
             else:
                 self.acknowledged((item, user), liked, result)
 
-    def acknowledged(self, pair, liked, result):
+    @rule(
+        calls=st.lists(st.tuples(writes, callers), min_size=2, max_size=8, unique_by=pair_of),
+        reader=users,
+        turns=st.integers(0, 2),
+    )
+    def merged(self, calls, reader, turns):
+        """Do as the front does: one warm try for all, and then the cold work for those left."""
+        sent = []
+        for (item, user, liked), kind in calls:
+            pair = self.items[item], self.users[user]
+            shard = shard_of(pair[0])
+            if pair[0] not in self.deleted and not self.redis.hexists(shard.meta, "closed"):
+                if kind == "cold":
+                    self.evict_if_clean(shard.likes + pair[1], shard.count + pair[0])
+                sent.append((pair, liked, kind, write_as(kind, *pair, liked)))
+        reading = begin_reading(self.items, self.users[reader])
+        rest = trips.try_warm([*(write for *_, write in sent), reading])
+        self.note([each for each in sent if each[-1] not in rest])
+        self.work(0, reader, turns)
+        trips.finish(rest)
+        self.note([each for each in sent if each[-1] in rest])
+        assert all(state.count >= 0 for state in reading.answer())
+        self.read(reader, range(4))
+
+    def note(self, sent):
+        for pair, liked, kind, write in sent:
+            if isinstance(write.error, Rebuilding):  # A turn in between began a heal.
+                assert self.redis.hexists(shard_of(pair[0]).meta, "closed")
+            elif kind in REFUSALS:
+                assert isinstance(write.error, REFUSALS[kind])
+            else:
+                self.acknowledged(pair, liked, write.result(), in_order=False)
+
+    def acknowledged(self, pair, liked, result, *, in_order=True):
         if isinstance(result, NotFound):
             assert self.blurred  # An old snapshot remembers the external item's deletion.
             assert pair[0] == EXTERNAL
@@ -137,7 +181,8 @@ class Likes(RuleBasedStateMachine):
             self.doubtful.discard(pair)
             self.changed.add(pair)
             (self.liked.add if liked else self.liked.discard)(pair)
-        assert result.count >= 0 if self.blurred else result.count == self.count_of(pair[0])
+        exact = in_order and not self.blurred
+        assert result.count == self.count_of(pair[0]) if exact else result.count >= 0
 
     @rule(user=users, chosen=st.sets(items, min_size=1))
     def read(self, user, chosen):
@@ -355,11 +400,33 @@ class Likes(RuleBasedStateMachine):
         self.only_clean_keys_expire()
 
 
+def write_as(kind, item, user, liked):
+    """Make a write whose credential is its user's id, or one that the database refuses."""
+
+    def verify(names, _writes):
+        return {name: Standing(f"{name}:") if name == user else PermissionError() for name in names}
+
+    claim = Claim(Ticket(kind if kind in {"forged", "revoked"} else user, verify))
+    if kind in {"hinted", "revoked"}:
+        claim.hint = Person(user)
+    address = None
+    if kind == "limited":
+        with suppress(RateLimited):
+            admit(on_writes(None, address := "192.0.2.1"))
+    caller = Caller(claim, writes=True, limited=True, address=address)
+    return Write(caller, registry.get_type(item.type), item.id, liked)
+
+
+def begin_reading(wanted, user):
+    """Make one read of items of several types, whose states have the whole item as their id."""
+    reading = Read(Caller(Person(user)), "", [])
+    reading.asked, reading.unknown = [(item, item) for item in wanted], wanted
+    return reading
+
+
 def read(wanted, user):
-    operation = Read(Caller(Person(user)), "", [])
-    operation.asked, operation.unknown = [(item, item) for item in wanted], wanted
-    trips.perform([operation])
-    return {each.id: (each.liked, each.count, each.live) for each in operation.answer()}
+    trips.perform([reading := begin_reading(wanted, user)])
+    return {each.id: (each.liked, each.count, each.live) for each in reading.answer()}
 
 
 def send_batch(batch):
@@ -374,6 +441,7 @@ def keys_of(shard, pair):
 @pytest.mark.parametrize("shard_count", [1, 3])
 def test_any_schedule_keeps_the_promises(redis, settings, monkeypatch, request, shard_count):
     settings.THUMBS_SHARDS = shard_count
+    settings.THUMBS_USER_RATE, settings.THUMBS_IP_RATE = "100000/s", "1/day"
     shrink(monkeypatch)
     monkeypatch.setattr(trips, "_BRIEF_CLOSURE_MS", -1000)
     registry.register_external("clip")
