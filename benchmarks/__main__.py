@@ -17,12 +17,14 @@ from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
 from benchmarks.stack import ClusterStack, Stack
 from benchmarks.timer import Timer
+from thumbsite.dev.databases import DATABASES
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("suite", nargs="?", choices=["compare", "scale", "store", "soak"], default="compare")
+    add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
     add("--blogs", type=int, default=10_000, help="default: %(default)s")
     add("--members", type=int, default=1_000_000, help="a host's users, in the mix and the soak")
@@ -57,7 +59,9 @@ def runnable(works: set[str]) -> set[str]:
 def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -> None:
     def start(kind: type[Stack]) -> Stack:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="thumbsite-bench-"))
-        stack = kind(Path(folder), users=options.users, blogs=options.blogs)
+        stack = kind(
+            Path(folder), users=options.users, blogs=options.blogs, database=options.database
+        )
         cleanup.enter_context(stack.running())
         return stack
 

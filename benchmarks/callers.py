@@ -24,8 +24,8 @@ _THOUSAND = (
 _ENROL = f"""
     INSERT INTO users_user (external_id, username, password, first_name, last_name, email,
                             is_superuser, is_staff, is_active, date_joined)
-    SELECT name, CONCAT('ext:', name), '!', '', '', '', 0, 0, 1, NOW()
-    FROM (SELECT CONCAT('m', LPAD(%s + 1000 * high.n + low.n, 8, '0')) AS name
+    SELECT name, CONCAT('ext:', name), '!', '', '', '', FALSE, FALSE, TRUE, NOW()
+    FROM (SELECT CONCAT('m', LPAD(CONCAT(%s + 1000 * high.n + low.n), 8, '0')) AS name
           FROM ({_THOUSAND}) high, ({_THOUSAND}) low
           WHERE 1000 * high.n + low.n < %s) names
     ORDER BY name

@@ -20,8 +20,8 @@ HOST_SITE = "https://shop.example"  # Only ever sent in a header.
 
 
 class Stack(PrivateStack):
-    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
-        super().__init__(folder, users=users, blogs=blogs)
+    def __init__(self, folder: Path, *, users: int, blogs: int, database: str) -> None:
+        super().__init__(folder, users=users, blogs=blogs, database=database)
         self.env |= {"JWT_SECRET": secrets.token_hex(32), "CORS_ALLOWED_ORIGINS": HOST_SITE}
         self.nodes = [self.redis]  # Those that hold likes.
 
@@ -62,7 +62,7 @@ class Stack(PrivateStack):
         parts = {
             "Web": [web],
             "Redis": self.nodes,
-            "MySQL": [self.database],
+            "Database": [self.database],
             "Worker": [self.worker],
         }
         return {
@@ -71,15 +71,17 @@ class Stack(PrivateStack):
         }
 
     def lookups(self) -> int:
-        """Give the index lookups that MySQL has made so far. A warm request makes none."""
-        return int(self.query("SHOW GLOBAL STATUS LIKE 'Handler_read_key'")[0][1])
+        """Give the database's index lookups so far. A warm request makes none."""
+        if self.database.title == "MySQL":
+            return int(self.query("SHOW GLOBAL STATUS LIKE 'Handler_read_key'")[0][1])
+        return int(self.query("SELECT SUM(idx_scan) FROM pg_stat_user_indexes")[0][0])  # It lags.
 
 
 class ClusterStack(Stack):
     """Three primaries with no replicas. The single Redis is only the broker."""
 
-    def __init__(self, folder: Path, *, users: int, blogs: int) -> None:
-        super().__init__(folder, users=users, blogs=blogs)
+    def __init__(self, folder: Path, *, users: int, blogs: int, database: str) -> None:
+        super().__init__(folder, users=users, blogs=blogs, database=database)
         self.cluster = Cluster(folder / "cluster")
         self.nodes = self.cluster.nodes
         self.env |= {

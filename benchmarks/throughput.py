@@ -12,13 +12,20 @@ from django.utils import timezone
 from benchmarks.figures import Figures
 from benchmarks.ledger import Ledger
 from benchmarks.stack import Stack
+from thumbs.db.dialect import sql
 from thumbs.models import Thumb
 from thumbs.ops import jobs
 from thumbs.redis.keys import shards
 from thumbs.services import set_many
 from thumbs.values.batches import batched
+from thumbs.values.times import to_ms
 
 WEEK = 7 * 86_400
+TABLE_BYTES = {
+    "mysql": "SELECT data_length + index_length FROM information_schema.tables"
+    " WHERE table_schema = DATABASE() AND table_name = 'thumbs_thumb'",
+    "postgresql": "SELECT pg_total_relation_size('thumbs_thumb')",
+}
 
 
 class Throughput:
@@ -43,9 +50,11 @@ class Throughput:
             ledger.add(net)
             ledger.settle()
             self.figures.add("Sync, changes/s", net / seconds)
-            self.figures.add("Sync, changes per CPU second of worker, Redis and MySQL", net / cpu)
+            self.figures.add(
+                "Sync, changes per CPU second of worker, Redis and database", net / cpu
+            )
 
-            liked_at = timezone.now().replace(tzinfo=None)
+            liked_at = sql.time(to_ms(timezone.now()))
             rows = [("bare", blog, user, liked_at) for user, blog in set(self._pairs(changes // 3))]
             insert = "INSERT INTO thumbs_thumb (item_type, item_id, user_id, liked_at) VALUES"
             started = time.perf_counter()
@@ -87,12 +96,10 @@ class Throughput:
         self._key_sizes()
         self.figures.add("Redis bytes per waiting change", (waiting - self._redis_bytes()) / net)
         self.figures.add("Redis bytes per cached like", (self._redis_bytes() - before) / net)
-        execute("ANALYZE TABLE thumbs_thumb")
-        ((size,),) = execute(
-            "SELECT data_length + index_length FROM information_schema.tables"
-            " WHERE table_schema = DATABASE() AND table_name = 'thumbs_thumb'"
-        )
-        self.figures.add("MySQL bytes per thumb", size / Thumb.objects.count())
+        if connection.vendor == "mysql":
+            execute("ANALYZE TABLE thumbs_thumb")
+        ((size,),) = execute(TABLE_BYTES[connection.vendor])
+        self.figures.add("Database bytes per thumb", size / Thumb.objects.count())
 
     def _key_sizes(self) -> None:
         shard = shards()[0]
@@ -120,4 +127,4 @@ class Throughput:
 def execute(statement: str, params: tuple[object, ...] | None = None) -> list[tuple[object, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, params)
-        return cursor.fetchall()
+        return cursor.fetchall() if cursor.description else []

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from thumbs.db.fields import ExactField
+from thumbs.db.indexes import TopIndex
 
 
 def _name(verbose_name: Any, max_length: int, **options: Any) -> "models.CharField[str, str]":
@@ -75,7 +76,7 @@ class ThumbCount(ItemRow):
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["item_type", "-count", "item_id"], name="thumbcount_top")]
+        indexes = [TopIndex(fields=["item_type", "-count", "item_id"], name="thumbcount_top")]
 
     def __str__(self) -> str:
         return f"{self.item_type}:{self.item_id}"
@@ -91,7 +92,7 @@ class DailyCount(ItemRow):
     class Meta:
         default_permissions = ()
         indexes = [
-            models.Index(fields=["item_type", "day", "-count", "item_id"], name="dailycount_top"),
+            TopIndex(fields=["item_type", "day", "-count", "item_id"], name="dailycount_top"),
         ]
 
     def __str__(self) -> str:
@@ -129,7 +130,7 @@ class WeekLeader(ItemRow):
     class Meta:
         default_permissions = ()
         indexes = [
-            models.Index(fields=["item_type", "day", "-count", "item_id"], name="weekleader_top"),
+            TopIndex(fields=["item_type", "day", "-count", "item_id"], name="weekleader_top"),
         ]
 
     def __str__(self) -> str:

@@ -1,14 +1,16 @@
-"""Stock Django and django-vote, on the product's own MySQL and Redis servers."""
+"""Stock Django and django-vote, on the product's own database and Redis servers."""
 
 import random
 import subprocess
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from benchmarks.callers import ACTIVE, program
 from benchmarks.ledger import expect
 from benchmarks.timer import Timer
+from thumbs.values.batches import batched
 from thumbsite.dev.app import PYTHON, Web
 from thumbsite.dev.home import IMPORT_ROOT
 from thumbsite.dev.process import free_port
@@ -59,18 +61,22 @@ class DjangoRivals:
 
     def _seed(self) -> list[str]:
         """Copy the product's users and blogs, and give the callers."""
-        self.stack.query(f"CREATE DATABASE {DATABASE} CHARACTER SET utf8mb4")
+        self.stack.query(f"CREATE DATABASE {DATABASE}")
         for argument in ("auth", "--run-syncdb"):
             migrate = [*PYTHON, "django", "migrate", "--verbosity=0", argument]
             subprocess.run(migrate, cwd=IMPORT_ROOT, env=self.env, check=True)
         user = "id, password, is_superuser, username, first_name, last_name, email, is_staff"
         user += ", is_active, date_joined"
         blog = "id, author_id, title, content, created_at, updated_at"
-        self.query(f"INSERT INTO auth_user ({user}) SELECT {user} FROM thumbsite.users_user")
-        self.query(
-            f"INSERT INTO rivals_blog ({blog}, vote_score, num_vote_up, num_vote_down)"
-            f" SELECT {blog}, 0, 0, 0 FROM thumbsite.blogs_blog"
+        self._insert(f"auth_user ({user})", self.stack.query(f"SELECT {user} FROM users_user"))
+        self._insert(
+            f"rivals_blog ({blog}, vote_score, num_vote_up, num_vote_down)",
+            self.stack.query(f"SELECT {blog}, 0, 0, 0 FROM blogs_blog"),
         )
-        self.query("INSERT INTO authtoken_token SELECT SHA1(id), NOW(), id FROM auth_user")
-        tokens = self.query("SELECT `key` FROM authtoken_token")
-        return [program(f"Token {key}") for (key,) in tokens]
+        self.query("INSERT INTO authtoken_token SELECT MD5(username), NOW(), id FROM auth_user")
+        return [program(f"Token {key}") for key, *_ in self.query("SELECT * FROM authtoken_token")]
+
+    def _insert(self, table: str, rows: list[tuple[object, ...]]) -> None:
+        for some in batched(rows, 1000):
+            row = f"({', '.join(['%s'] * len(some[0]))})"
+            self.query(f"INSERT INTO {table} VALUES {', '.join([row] * len(some))}", *chain(*some))

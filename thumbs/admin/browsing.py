@@ -89,7 +89,7 @@ def _sift(rows: Range, item_type: str, size: int) -> list[Any] | None:
 
 
 def _end_of_last_day(item_type: str, until: datetime) -> datetime | None:
-    days = DailyCount.objects.filter(item_type=item_type).values_list("day", flat=True)
+    days = DailyCount.objects.filter(item_type=item_type, count__gt=0).values_list("day", flat=True)
     if day := days.filter(day__lte=day_of(until)).order_by("-day").first():
         return midnight(day + timedelta(days=1))
     return EPOCH if days.exists() else None

@@ -19,6 +19,7 @@ class Range:
     conditions: tuple[str, ...] = ()
     values: tuple[object, ...] = ()
     sorts_ties: bool = False  # The index has the times in order, but not what follows them.
+    sorts_all: bool = False
 
     def having(self, **equal: object) -> Self:
         return self._where(" AND ".join(f"{column} = %s" for column in equal), *equal.values())
@@ -38,7 +39,7 @@ class Range:
             for ms, _ in by_time.first(1, skip=skip + size - 1):
                 rows = self.cut(">=", ms)
         place = ", ".join(sql.as_ms(each) if each == _TIME else each for each in self.order)
-        return sql.select(
+        return (sql.select if self.sorts_all else sql.select_in_order)(
             f"""
             SELECT {place}, id
             FROM {sql.indexed(Thumb, "t", self.index)}
@@ -61,7 +62,7 @@ def recent() -> Range:
 
 def sorted_by_type(rows: Range, type_name: str) -> Range:
     """Those of some recent likes that are of one type. Reading any sorts all of that type."""
-    return replace(rows.having(item_type=type_name), index="thumb_likers")
+    return replace(rows.having(item_type=type_name), index="thumb_likers", sorts_all=True)
 
 
 def of_item(type_name: str, item_id: str) -> Range:

@@ -43,7 +43,7 @@ def summed_week(type_name: str, last_day: date, size: int) -> Top:
 
 
 def _top(model: type[Model], index: str, size: int, **equal: object) -> Top:
-    return sql.select(
+    return sql.select_in_order(
         f"""
         SELECT item_id, count FROM {sql.indexed(model, "c", index)}
         WHERE {" AND ".join(f"{column} = %s" for column in equal)} AND count > 0

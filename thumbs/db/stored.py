@@ -108,11 +108,10 @@ def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
 
 def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
     """Give the row of each of the pairs that has one."""
-    same = f"{sql.same_item('t')} AND t.user_id = j.user_id"
     found = sql.run(
         f"""
         SELECT j.n, t.id, {sql.as_ms("t.liked_at")}
-        FROM {pair_rows()} {sql.join(Thumb, "t", same, "thumb_once")}
+        FROM {pair_rows()} {sql.join_one(Thumb, "t", sql.same_item("t"), "user_id", "thumb_once")}
         """,
         pair_values(pairs),
     )

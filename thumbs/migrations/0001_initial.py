@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 from thumbs.db.fields import ExactField
+from thumbs.db.indexes import TopIndex
 
 
 class Migration(migrations.Migration):
@@ -191,7 +192,7 @@ class Migration(migrations.Migration):
             options={
                 "default_permissions": (),
                 "indexes": [
-                    models.Index(
+                    TopIndex(
                         fields=["item_type", "day", "-count", "item_id"], name="dailycount_top"
                     )
                 ],
@@ -266,7 +267,7 @@ class Migration(migrations.Migration):
             options={
                 "default_permissions": (),
                 "indexes": [
-                    models.Index(fields=["item_type", "-count", "item_id"], name="thumbcount_top")
+                    TopIndex(fields=["item_type", "-count", "item_id"], name="thumbcount_top")
                 ],
             },
         ),

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import migrations, models
 
 from thumbs.db.fields import ExactField
+from thumbs.db.indexes import TopIndex
 
 QUIET, KEPT = 5_000, 1_500
 # Only MySQL and MariaDB have rows from before this migration.
@@ -107,7 +108,7 @@ class Migration(migrations.Migration):
             options={
                 "default_permissions": (),
                 "indexes": [
-                    models.Index(
+                    TopIndex(
                         fields=["item_type", "day", "-count", "item_id"], name="weekleader_top"
                     )
                 ],

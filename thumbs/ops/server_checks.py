@@ -45,9 +45,9 @@ def check_stored_layout(**_: Any) -> list[CheckMessage]:
         check_shard_count()
     except WrongShardCount as error:
         return [Error(str(error), id="thumbs.E040")]
-    except MYSQL_OUTAGES as error:
-        return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W041")]
-    except ProgrammingError:
+    except (ProgrammingError, *MYSQL_OUTAGES) as error:
+        if sql.fault(error) != "not_migrated":
+            return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W041")]
         message = f"{sql.name} has no tables for thumbs yet."
         return [checks.Warning(message, hint="Run `migrate`.", id="thumbs.W042")]
     return []

@@ -25,6 +25,8 @@ class Database(Process, ABC):
     """With `durable=False` it is smaller and faster, and a crash may lose commits."""
 
     title: str
+    LOCK_WAITS: str  # Selects a row for each transaction that waits for a lock.
+    CLOCK: str  # Selects the seconds since 1970.
     data: Path
 
     @abstractmethod
@@ -64,6 +66,8 @@ class MySQL(Database):
     """MySQL or MariaDB."""
 
     title = "MySQL"
+    LOCK_WAITS = "SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"
+    CLOCK = "SELECT UNIX_TIMESTAMP()"
 
     def __init__(self, folder: Path, *, durable: bool = True) -> None:
         folder = folder.resolve()
@@ -146,6 +150,8 @@ class PostgreSQL(Database):
     """It refuses to run as root, so root runs it as the user `postgres`, or else as `nobody`."""
 
     title = "PostgreSQL"
+    LOCK_WAITS = "SELECT 1 FROM pg_locks WHERE NOT granted"
+    CLOCK = "SELECT extract(epoch FROM now())::float"
     stop_signal = signal.SIGINT  # At SIGTERM it would wait for its clients to leave.
 
     def __init__(self, folder: Path, *, durable: bool = True) -> None:
@@ -157,6 +163,8 @@ class PostgreSQL(Database):
         self.socket_folder = socket_path(self.data, name=".s.PGSQL.5432").parent
         settings = {
             "listen_addresses": "",
+            "port": 5432,  # It only names the socket. PGPORT must not.
+            "timezone": "UTC",
             "unix_socket_directories": "."
             if self.socket_folder == self.data
             else self.socket_folder,
@@ -172,12 +180,11 @@ class PostgreSQL(Database):
         self.spawning = self._inside(self.data)
 
     def url_of(self, database: str) -> str:
-        return f"postgres://postgres@/{database}?host={self.socket_folder}"
+        return f"postgres://postgres@/{database}?host={self.socket_folder}&port=5432"
 
     def connect(self, database: str = DATABASE) -> psycopg.Connection[Any]:
         return psycopg.connect(
             self.url_of(database),
-            port=5432,
             autocommit=True,
             connect_timeout=2,
             cursor_factory=psycopg.ClientCursor,

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from thumbsite.dev.app import PYTHON
+from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.home import STORE_VARIABLES, current_link
 from thumbsite.dev.process import StartError, is_locked, make_private_folder
 from thumbsite.dev.stack import Stack
@@ -22,8 +23,12 @@ logger = logging.getLogger(__name__)
 
 
 class Site(Stack):
-    def __init__(self, folder: Path, *, port: int) -> None:
-        super().__init__(folder, dict(os.environ), port=port, echo=True)
+    def __init__(self, folder: Path, *, port: int, database: str | None = None) -> None:
+        stored = next((name for name in DATABASES if (folder / name / "data").exists()), None)
+        if stored and database not in {None, stored}:
+            raise StartError(f"{folder} holds a site on {stored}. Choose another --data-dir.")
+        database = stored or database or "mysql"
+        super().__init__(folder, dict(os.environ), port=port, echo=True, database=database)
         self.env.pop("CELERY_BROKER_URL", None)
         self.env_file = self.folder / "env.json"
         self.greeting = ""

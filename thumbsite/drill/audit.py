@@ -16,7 +16,6 @@ _ROWS = """
     SELECT username, item_id, liked_at
     FROM thumbs_thumb LEFT JOIN users_user ON users_user.id = user_id
 """
-_ROWS_OF_BLOGS = f"{_ROWS} WHERE item_type = 'blog' AND item_id IN %s"
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ class Findings:
 
 
 def stored_pairs(stack: Stack, blogs: Collection[int] = ()) -> Counter[Pair]:
-    rows = stack.query(_ROWS_OF_BLOGS, [*map(str, blogs)]) if blogs else stack.query(_ROWS)
+    of_blogs = f"WHERE item_type = 'blog' AND item_id IN ({', '.join(['%s'] * len(blogs))})"
+    rows = stack.query(f"{_ROWS} {of_blogs if blogs else ''}", *map(str, blogs))
     return Counter((number_of(name), int(blog)) for name, blog, _ in rows)
 
 

@@ -3,9 +3,12 @@
 libfaketime 0.9.10 will not do: Redis cannot start under it, and Python's `time.sleep` fails.
 """
 
+import atexit
+import shutil
 import struct
 import subprocess
 import sys
+import tempfile
 import time
 from mmap import mmap
 from pathlib import Path
@@ -17,17 +20,18 @@ _OFFSET = struct.Struct("q")
 
 
 class Clock:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self) -> None:
         self._shared: bytearray | mmap = bytearray(_OFFSET.size)
-        self._file, self._library = folder / "clock", folder / "clock.so"
 
     def install(self) -> dict[str, str]:
         """Give the variables with which a process follows this clock."""
         if sys.platform != "linux":
             raise StartError("The clock faults need Linux.")
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._file.write_bytes(self._shared)
-        with self._file.open("r+b") as file:
+        folder = Path(tempfile.mkdtemp(prefix="thumbsite-clock-"))
+        atexit.register(shutil.rmtree, folder)
+        path, library = folder / "clock", folder / "clock.so"
+        path.write_bytes(self._shared)
+        with path.open("r+b") as file:
             self._shared = mmap(file.fileno(), 0)
         source = Path(__file__).with_suffix(".c")
         build: list[str | Path] = [
@@ -35,11 +39,13 @@ class Clock:
             "-shared",
             "-fPIC",
             "-o",
-            self._library,
+            library,
             source,
         ]
         subprocess.run(build, check=True)
-        return {"LD_PRELOAD": str(self._library), "DRILL_CLOCK": str(self._file)}
+        for each in (folder, path, library):
+            each.chmod(0o755)  # PostgreSQL may run as another user.
+        return {"LD_PRELOAD": str(library), "DRILL_CLOCK": str(path)}
 
     def set(self, offset: int) -> None:
         """Put it so many seconds ahead of the machine's, in every process at once."""

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +10,7 @@ from itertools import count
 
 from redis.exceptions import OutOfMemoryError
 
+from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.process import Process
 from thumbsite.dev.topologies import Cluster, OneAddress, SentinelSet
 from thumbsite.dev.waiting import wait_for
@@ -29,6 +30,7 @@ class Fault:
     strike: Callable[[Scene], None]
     layout: Layout = ONE_REDIS
     short: bool = False  # Part of the short form.
+    database: str | None = None  # The only one to which it applies.
 
 
 def take_out(
@@ -56,7 +58,7 @@ def flush_all(scene: Scene) -> None:
 
 
 def restore_snapshot(scene: Scene) -> None:
-    """Go back to a copy that holds a sealed slice, which MySQL has since stored."""
+    """Go back to a copy that holds a sealed slice, which the database has since stored."""
     redis = scene.stack.redis
     files, copy = redis.folder / "appendonlydir", redis.folder / "snapshot"
     with scene.mid_sync(), paused(redis):
@@ -121,20 +123,25 @@ def step_clock(steps: Sequence[int], scene: Scene) -> None:
         with scene.mid_sync():
             stack.clock.set(stack.clock.offset + step)
         with stack.redis.connect() as redis:
-            seen = (redis.time()[0], stack.query("SELECT UNIX_TIMESTAMP()")[0][0])
+            seen = (redis.time()[0], stack.query(stack.database.CLOCK)[0][0])
         if any(abs(seconds - stack.clock.now()) > HOUR / 2 for seconds in seen):
-            raise DrillError("Redis or MySQL does not follow the drill's clock.")
+            raise DrillError("Redis or the database does not follow the drill's clock.")
+
+
+def _outages(
+    verb: str, how: Callable[[Process], AbstractContextManager[None]], *, short: bool
+) -> Iterator[Fault]:
+    for part in ("web", "worker", "beat", "redis"):
+        yield Fault(f"{verb}-{part}", partial(take_out, how, part), short=short and part != "beat")
+    for name in DATABASES:
+        yield Fault(
+            f"{verb}-{name}", partial(take_out, how, "database"), short=short, database=name
+        )
 
 
 FAULTS = [
-    *(
-        Fault(f"kill-{part}", partial(take_out, killed, part), short=part != "beat")
-        for part in ("web", "worker", "beat", "redis", "mysql")
-    ),
-    *(
-        Fault(f"stop-{part}", partial(take_out, paused, part))
-        for part in ("web", "worker", "beat", "redis", "mysql")
-    ),
+    *_outages("kill", killed, short=True),
+    *_outages("stop", paused, short=False),
     Fault("script-flush", flush_scripts),
     Fault("flushall", flush_all, short=True),
     Fault("old-snapshot", restore_snapshot, short=True),

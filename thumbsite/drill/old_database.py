@@ -1,7 +1,8 @@
-"""A fault: MySQL goes back in time, and gives the keys of the users it forgot to new ones."""
+"""A fault: the database goes back in time, and gives forgotten users' keys to new ones."""
 
 import re
 import shutil
+import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -22,15 +23,15 @@ HEIRS = {2001: True, 2002: False, 2003: True, 2004: False}
 
 
 def restore_database(scene: Scene) -> None:
-    stack, mysql = scene.stack, scene.stack.database
+    stack, database = scene.stack, scene.stack.database
     client = scene.afterwards.enter_context(stack.client())
     blogs = iter(stack.blog_ids)  # One for each like, so that it shows whose it was.
     join = partial(_join, scene, client, blogs)
 
     wait_for(lambda: _keys(scene).keys() >= set(stack.people.numbers), "Some users never liked.")
-    backup = mysql.folder / "backup"
-    with killed(mysql):
-        shutil.copytree(mysql.data, backup)
+    backup = database.folder / "backup"
+    with killed(database):
+        subprocess.run(["cp", "-a", database.data, backup], check=True)  # With its owner.
     join(FORGOTTEN)
     stack.await_sync()
 
@@ -40,9 +41,9 @@ def restore_database(scene: Scene) -> None:
             for person in FORGOTTEN:
                 wait_for(partial(scene.clients.send, client, (person, next(blogs))))
             old_keys, rows = _keys(scene), set(stored_pairs(stack))
-            with killed(mysql):
-                shutil.rmtree(mysql.data)
-                backup.rename(mysql.data)
+            with killed(database):
+                shutil.rmtree(database.data)
+                backup.rename(database.data)
         undone = rows ^ set(stored_pairs(stack))
         join(HEIRS)
         if {old_keys[person] for person in FORGOTTEN}.isdisjoint(map(_keys(scene).get, HEIRS)):

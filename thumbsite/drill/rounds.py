@@ -28,9 +28,11 @@ class Result:
     failures: list[str]
 
 
-def drill(faults: Iterable[Fault], folder: Path, *, sync_seconds: int | None) -> Iterator[Result]:
+def drill(
+    faults: Iterable[Fault], folder: Path, *, sync_seconds: int | None, database: str
+) -> Iterator[Result]:
     for number, (layout, group) in enumerate(groupby(faults, lambda fault: fault.layout)):
-        stack = Stack(folder / str(number), layout)
+        stack = Stack(folder / str(number), layout, database=database)
         with stack.running():
             _warm_up(stack, sync_seconds)
             for fault in group:

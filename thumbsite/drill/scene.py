@@ -10,8 +10,6 @@ from thumbsite.drill.audit import stored_pairs
 from thumbsite.drill.clients import Clients, Pair
 from thumbsite.drill.stack import Stack
 
-_WAITING = "SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"
-
 
 @dataclass
 class Scene:
@@ -26,12 +24,15 @@ class Scene:
     def mid_sync(self) -> Iterator[None]:
         """Catch the worker with a slice sealed and half stored, by locking the rows it mirrors."""
         with closing(self.stack.database.connect()) as connection:
-            connection.begin()
-            connection.cursor().execute(
-                "SELECT id FROM blogs_blog FORCE INDEX (PRIMARY) FOR UPDATE"
-            )
+            cursor = connection.cursor()
+            cursor.execute("BEGIN")
+            cursor.execute("SELECT id, title FROM blogs_blog ORDER BY id FOR UPDATE")
             # Polled any faster, InnoDB never refreshes its list of transactions.
-            wait_for(lambda: self.stack.query(_WAITING), "No sync began.", pause=0.15)
+            wait_for(
+                lambda: self.stack.query(self.stack.database.LOCK_WAITS),
+                "No sync began.",
+                pause=0.15,
+            )
             time.sleep(0.3)  # The open slice gets changes too.
             yield
 

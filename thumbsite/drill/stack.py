@@ -5,7 +5,7 @@ import secrets
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,9 +36,15 @@ class Stack(PrivateStack):
     people: People
 
     def __init__(
-        self, folder: Path, layout: Layout = ONE_REDIS, *, users: int = 40, blogs: int = 400
+        self,
+        folder: Path,
+        layout: Layout = ONE_REDIS,
+        *,
+        users: int = 40,
+        blogs: int = 400,
+        database: str = "mysql",
     ) -> None:
-        super().__init__(folder, users=users, blogs=blogs + 1)
+        super().__init__(folder, users=users, blogs=blogs + 1, database=database)
         self.blog_ids, self.unliked_blog = range(1, blogs + 1), blogs + 1
         self.topology: Topology | None = None
         if layout.kind is Cluster:
@@ -55,7 +61,7 @@ class Stack(PrivateStack):
             THUMBS_NUM_PROXIES="1",
             THUMBS_IP_RATE=ADDRESS_RATE,
         )
-        self.clock = Clock(self.folder)
+        self.clock = Clock()
         if layout.own_clock:
             variables = self.clock.install()
             self.env.update(variables)
@@ -94,12 +100,12 @@ class Stack(PrivateStack):
         """Change the schedule, as the admin would. It lasts until beat starts again."""
         self.await_sync()  # Beat writes the schedule as it starts.
         self.query(
-            "UPDATE django_celery_beat_intervalschedule s"
-            " JOIN django_celery_beat_periodictask t ON t.interval_id = s.id"
-            " SET s.every = %s WHERE t.task = 'thumbs.tasks.sync'",
+            "UPDATE django_celery_beat_intervalschedule SET every = %s WHERE id IN (SELECT"
+            " interval_id FROM django_celery_beat_periodictask WHERE task = 'thumbs.tasks.sync')",
             seconds,
         )
-        self.query("UPDATE django_celery_beat_periodictasks SET last_update = UTC_TIMESTAMP(6)")
+        now = datetime.fromtimestamp(self.clock.now(), UTC).replace(tzinfo=None)
+        self.query("UPDATE django_celery_beat_periodictasks SET last_update = %s", now)
 
 
 @contextmanager

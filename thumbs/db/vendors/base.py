@@ -46,6 +46,10 @@ class Dialect(ABC):
             cursor.execute(statement, params)
             return list(cursor.fetchall()) if cursor.description else []
 
+    def select_in_order(self, statement: str, *params: Any) -> list[Any]:
+        """Select the first few rows in the order of an index, however many match."""
+        return self.select(statement, *params)
+
     def _bound(self, values: Values) -> tuple[object, ...]:
         return (orjson.dumps(values).decode(),)
 
@@ -98,6 +102,10 @@ class Dialect(ABC):
     @abstractmethod
     def join(self, model: Table, alias: str, on: str, index: str = "") -> str:
         """Look each row of `j` up in a table."""
+
+    def join_one(self, model: Table, alias: str, on: str, last: str, index: str) -> str:
+        """Look each row of `j` up by a unique index: by `on`, and then by the column `last`."""
+        return self.join(model, alias, f"{on} AND {alias}.{last} = j.{last}", index)
 
     def left_join(self, model: Table, alias: str, on: str, index: str = "") -> str:
         return f"LEFT JOIN {self.indexed(model, alias, index)} ON {on}"

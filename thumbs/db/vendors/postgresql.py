@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 from zlib import crc32
 
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 
 from thumbs.db.vendors.base import Dialect, Fault, Table, Values
 from thumbs.values.ids import PrimaryKey, TextKey
@@ -34,6 +34,16 @@ class PostgreSQL(Dialect):
 
     READ_ONLY = "SELECT current_setting('transaction_read_only') = 'on'"
 
+    def select_in_order(self, statement: str, *params: Any) -> list[Any]:
+        """Forbid sorting. The planner would sort all the likes of an item that it thinks rare."""
+        with transaction.atomic():
+            self.select(
+                "SELECT set_config('enable_sort', 'off', TRUE), set_config('jit', 'off', TRUE)"
+            )
+            rows = self.select(statement, *params)
+            transaction.set_rollback(True)  # So that the caller's transaction is as it was.
+        return rows
+
     def _bound(self, values: Values) -> tuple[object, ...]:
         return *super()._bound(values), len(values)
 
@@ -56,6 +66,13 @@ class PostgreSQL(Dialect):
         """OFFSET keeps it a lookup per row. By stale statistics, a scan of all may seem cheaper."""
         rows = f"SELECT * FROM {self.table(model)} {alias} WHERE {on} OFFSET 0"
         return f"JOIN LATERAL ({rows}) {alias} ON TRUE"
+
+    def join_one(self, model: Table, alias: str, on: str, last: str, index: str) -> str:
+        """An ordered range makes dearer each other index with these columns. One may hold many."""
+        column = f"{alias}.{last}"
+        return self.join(
+            model, alias, f"{on} AND {column} BETWEEN j.{last} AND j.{last} ORDER BY {column}"
+        )
 
     def left_join(self, model: Table, alias: str, on: str, index: str = "") -> str:
         return f"LEFT {self.join(model, alias, on, index)}"

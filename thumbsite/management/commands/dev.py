@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.home import home
 from thumbsite.dev.process import StartError
 from thumbsite.dev.site import Site
@@ -16,19 +17,20 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Command(BaseCommand):
-    help = "Run the whole service on this machine, with a private MySQL and Redis."
+    help = "Run the whole service on this machine, with a private database and Redis."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=port_number, default=8000, help="default: 8000")
+        parser.add_argument("--database", choices=DATABASES, help="default: the folder's, or mysql")
         parser.add_argument("--data-dir", type=Path, default=home(), help="default: %(default)s")
 
-    def handle(self, *, port: int, data_dir: Path, **options: Any) -> None:
+    def handle(self, *, port: int, data_dir: Path, database: str | None, **options: Any) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, self.interrupt)
         try:
             with suppress(KeyboardInterrupt):
-                self.run(Site(data_dir, port=port))
+                self.run(Site(data_dir, port=port, database=database))
         except (StartError, GaveUp, OSError) as error:
             raise CommandError(error) from error
         self.say("Stopped.")
