@@ -11,7 +11,7 @@ from tests.likes import sync
 from tests.transfer import csv_of, run_import
 from thumbs import registry, selectors, services
 from thumbs.errors import BacklogFull, Unavailable
-from thumbs.models import Thumb
+from thumbs.models import SyncCursor, Thumb
 
 each_policy = pytest.mark.parametrize("policy", ["noeviction", "volatile-lru"])
 
@@ -57,7 +57,10 @@ def test_a_full_backlog_refuses_writes_until_it_drains(scene, settings):
 
 
 @each_policy
-def test_likes_stop_short_of_maxmemory(client, alice, policy):
+@pytest.mark.parametrize("shards", [1, 12])
+def test_likes_stop_short_of_maxmemory(client, alice, policy, shards, settings):
+    SyncCursor.objects.all().delete()
+    settings.THUMBS_SHARDS = shards
     limit_memory(client, policy, spare=3_000_000)
     acknowledged = like_until_refused(
         [(str(alice.pk), "clip", f"{n}-{i}", True) for i in range(100)] for n in count()

@@ -8,6 +8,7 @@ from kombu import Connection
 
 from tests.scale_out.stores import use
 from thumbs.checks import check_broker, check_cache
+from thumbs.redis.client import cluster
 from thumbs.redis.client.connection import transport
 from thumbsite.dev.app import MANAGE
 from thumbsite.redis_settings import from_url
@@ -30,7 +31,7 @@ def test_the_url_chooses_the_shards_and_the_wait(settings, url, defaults):
     use(settings, url)
 
     assert defaults == (settings.THUMBS_SHARDS, settings.THUMBS_MIN_REPLICAS)
-    assert transport().clustered is (url == CLUSTER)
+    assert isinstance(transport(), cluster.Cluster) is (url == CLUSTER)
     assert check_cache() == []
 
 

@@ -5,11 +5,13 @@ from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from redis.crc import key_slot
 
 from tests.downtime import age_backlog, mysql_down, redis_at, redis_down
 from tests.likes import assert_settled, live_count, stored_count, sync
 from thumbs.models import Compensation, DeadLetter, Thumb, ThumbCount
 from thumbs.ops.status import status
+from thumbs.redis.keys import shards
 from thumbs.services import like
 from thumbsite.dev.servers import Redis
 
@@ -104,3 +106,10 @@ def test_status_as_json(alice, bob, blog):
     status = json.loads(run("thumb_status", "--json"))
     assert (status["pending"], status["last_compensation"]["checked"]) == (1, 1)
     assert status["lag_seconds"] > 0
+
+
+def test_the_status_lists_the_slots_of_several_shards(settings, capsys):
+    settings.THUMBS_SHARDS = 3
+    call_command("thumb_status")
+    slots = ", ".join(str(key_slot(shard.meta.encode())) for shard in shards())
+    assert f"Shard slots:        {slots}" in capsys.readouterr().out

@@ -33,6 +33,7 @@ class Status:
     pending: int | None = None  # Changes that wait in Redis.
     lag_seconds: float | None = None  # How long a change, or a deletion, has waited for a sync.
     closed_shards: list[int] = field(default_factory=list)
+    shard_slots: list[int] = field(default_factory=list)  # In a cluster, by shard.
     loss_window: str | None = None
     hot_items: list[HotItem] = field(default_factory=list)
 
@@ -129,6 +130,7 @@ def _ask_redis(found: Status, *, shards: int) -> None:
     found.redis_up = True
     found.pending = sum(backlog.records for backlog in backlogs)
     found.lag_seconds = clock.without_steps(max(backlog.lag_seconds for backlog in backlogs))
+    found.shard_slots = [shard.slot for shard in layout(shards)]
     found.closed_shards = [number for number, each in enumerate(backlogs) if each.closed]
 
 

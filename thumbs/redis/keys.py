@@ -25,7 +25,7 @@ class Shard:
 
     def __init__(self, number: int, of: int) -> None:
         tag = "{" + _tag(number, of) + "}"
-        self.number = number
+        self.number, self.slot = number, _slot(tag[1:-1])
         self.meta = f"thumb:meta:{tag}"
         self.open = f"thumb:temp:{tag}:open"
         self.net = f"thumb:temp:{tag}:net"
@@ -41,6 +41,10 @@ class Shard:
         self.unknown_ids = f"{self.limits}unknown"
 
 
+def _slot(tag: str) -> int:
+    return crc_hqx(tag.encode(), 0) % CLUSTER_SLOTS
+
+
 def _tag(number: int, of: int) -> str:
     """Find a tag whose slot is mid-way in the shard's share, so that shards spread evenly."""
     if of == 1:
@@ -49,7 +53,7 @@ def _tag(number: int, of: int) -> str:
     return next(
         tag
         for tag in (f"{number}of{of}.{salt}" for salt in count())
-        if abs(crc_hqx(tag.encode(), 0) % CLUSTER_SLOTS - (number + 0.5) * width) <= width / 8
+        if abs(_slot(tag) - (number + 0.5) * width) <= width / 8
     )
 
 

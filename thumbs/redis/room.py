@@ -1,7 +1,8 @@
 """How large the backlog may grow.
 
 It must stop short of Redis's maxmemory, or a broker in that Redis could not carry the message
-that drains it. A change weighs 1, and so do ten members of the sets that changes keep in memory.
+that drains it. The shards of one server share its memory equally.
+A change weighs 1, and so do ten members of the sets that changes keep in memory.
 """
 
 from contextlib import suppress
@@ -15,7 +16,8 @@ from django.dispatch import receiver
 from thumbs.conf import conf
 from thumbs.errors import Unavailable
 from thumbs.redis import server, slices
-from thumbs.redis.keys import Shard
+from thumbs.redis.client.connection import transport
+from thumbs.redis.keys import Shard, shards
 
 BYTES_PER_CHANGE, RESERVE = 2000, 1_000_000
 BULK_SHARE = 0.75  # Of the room, for batches and imports. The rest is kept for single likes.
@@ -38,11 +40,13 @@ def _capacity(shard: Shard) -> int | None:
     with suppress(Unavailable):  # The write will say so.
         memory = server.report(shard, "memory")
         if most := int(memory.get("maxmemory", 0)):
-            spare = most * 0.98 - RESERVE
+            at = transport().server_of
+            share = BYTES_PER_CHANGE * sum(at(each.slot) is at(shard.slot) for each in shards())
+            spare = int(most * 0.98) - RESERVE
             if memory.get("maxmemory_policy") != "noeviction":  # Clean keys are room too.
-                return int(spare - int(memory.get("used_memory_startup", 0))) // BYTES_PER_CHANGE
+                return (spare - int(memory.get("used_memory_startup", 0))) // share
             (backlog,) = slices.backlogs([shard])
-            unused = int(spare - int(memory["used_memory"])) // BYTES_PER_CHANGE
+            unused = (spare - int(memory["used_memory"])) // share
             return backlog.records + backlog.pinned // 10 + unused
     return None
 

@@ -47,6 +47,8 @@ def _of_redis(now: Status) -> Iterator[tuple[str, object]]:
         yield "Pending changes", f"{now.pending:,}"
         yield "Lag", f"{now.lag_seconds:.1f} s"
         yield "Closed shards", ", ".join(map(str, now.closed_shards)) or "none"
+        if len(now.shard_slots) > 1:
+            yield "Shard slots", ", ".join(map(str, now.shard_slots))
         for hot in now.hot_items:
             yield "Hot item", f"{hot.type}:{hot.id} (reads {hot.reads:,}, writes {hot.writes:,})"
 

@@ -63,8 +63,6 @@ class _Call:
 class Cluster:
     """Has the interface of Node. It learns the slots at its first use, and again after trouble."""
 
-    clustered = True
-
     def __init__(self, template: ConnectionPool, seeds: Sequence[Address]) -> None:
         self._template = template
         self._seeds = list(seeds)
@@ -72,6 +70,9 @@ class Cluster:
         self._nodes: dict[Address, Node] = {}
         self._owners: list[Node | None] = [None] * REDIS_CLUSTER_HASH_SLOTS
         self._refresh_at = self._gave_up_at = -inf
+
+    def server_of(self, slot: int) -> object:
+        return self._owners[slot]
 
     def exchange(
         self, commands: Sequence[Command], near: str | None = None, replicas: int = 0

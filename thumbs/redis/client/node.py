@@ -41,14 +41,16 @@ class Node:
     because by now the address may lead to the new primary.
     """
 
-    clustered = False
-
     def __init__(self, pool: ConnectionPool, **address: object) -> None:
         self._pool = pool
         self._address = address
         self._idle: list[tuple[AbstractConnection, float, float]] = []
         self._breaker = Breaker()
         os.register_at_fork(after_in_child=self._idle.clear)
+
+    def server_of(self, slot: int) -> object:
+        """Give something that is the same for the slots of one server."""
+        return self
 
     def exchange(
         self, commands: Sequence[Command], near: str | None = None, replicas: int = 0
