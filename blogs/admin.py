@@ -8,10 +8,11 @@ from django.http import HttpRequest
 from blogs import text
 from blogs.models import Blog, Comment
 from thumbs.admin.counting import CountsAhead
+from thumbs.admin.related import LinksToLikes
 from users.versions import VersionedAdmin
 
 
-class PostAdmin(CountsAhead, VersionedAdmin):
+class PostAdmin(CountsAhead, LinksToLikes, VersionedAdmin):
     formfield_overrides = {kind: {"form_class": text.TextField} for kind in (CharField, TextField)}
     readonly_fields = ["thumb_count", "created_at", "updated_at"]
     list_filter = ["created_at"]

@@ -112,6 +112,7 @@ class Week(models.Model):
     # Its leaders are the items that rank no lower than this. With 0, all that have a like.
     cutoff_count = models.BigIntegerField(db_default=0)
     cutoff_id = _name(None, 64, db_default="")
+    last_day_likes = models.BigIntegerField(db_default=0)  # See `thumbs.sync.days`.
 
     class Meta:
         default_permissions = ()
@@ -282,15 +283,26 @@ class DeadLetter(models.Model):
         return self.record[:80]
 
 
-class Compensation(models.Model):
-    """One run of the nightly check."""
+class CompensationQuerySet(models.QuerySet["Compensation"]):
+    def completed(self) -> "CompensationQuerySet":
+        """Keep the runs that repaired all that they found."""
+        return self.filter(finished_at__isnull=False, dry_run=False)
 
+
+class Compensation(models.Model):
+    """One run of the nightly check, or a request for one."""
+
+    waiting = models.BooleanField(db_default=False, default=False)  # No worker has begun it yet.
+    dry_run = models.BooleanField(db_default=False, default=False)
+    error = models.CharField(max_length=500, db_default="", default="")  # Why it did not finish.
     started_at = models.DateTimeField(_("started at"), default=timezone.now, db_index=True)
     finished_at = models.DateTimeField(_("finished at"), null=True)
     checked = models.PositiveBigIntegerField(_("items checked"), default=0)
     repaired = models.PositiveBigIntegerField(_("repaired"), default=0)
     examples = models.JSONField(_("first repairs"), default=list)
     held = models.JSONField(_("not deleted"), default=list)
+
+    objects = CompensationQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("compensation")

@@ -12,7 +12,7 @@ from celery import shared_task
 from thumbs.db.locks import sole
 from thumbs.db.outages import put_off
 from thumbs.events import delivery
-from thumbs.models import EventBatch
+from thumbs.models import Compensation, EventBatch
 from thumbs.ops import alerts, jobs, moderation, schedules
 from thumbs.ops.periodic import DELETION_SECONDS
 from thumbs.redis.keys import shards
@@ -44,6 +44,8 @@ def sync_shard(number: int) -> None:
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)
             if number == 0:
+                if Compensation.objects.filter(waiting=True).exists():
+                    _send(compensate, expires=schedules.CATCH_UP_SECONDS)
                 jobs.catch_up(budget=DELETION_SECONDS)
 
 
@@ -64,7 +66,7 @@ def continue_removal(user: str, _after: object) -> None:
 def compensate() -> None:
     with put_off("Compensation"):
         if report := jobs.compensate_if_due():
-            logger.info("Compensation: %d checked, %d repaired.", report.checked, report.drifted)
+            logger.info("Compensation: %d checked, %d drifted.", report.checked, report.drifted)
 
 
 def _send(task: Any, *args: object, **options: object) -> bool:

@@ -1,4 +1,4 @@
-"""The admin's pages for users, groups and service keys, and the limit on its login."""
+"""The admin's pages for users, groups, service keys and its own log, and its password forms."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -14,18 +14,23 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from thumbs.admin.actions import RemovesLikes, remove_all_likes
+from thumbs.admin.base import ReadOnlyAdmin
 from thumbs.admin.counting import CountsAhead
+from thumbs.admin.related import LinksToLikes
 from thumbs.errors import Unavailable
 from users import external, service_keys
 from users.forms import AdminSignInForm, ChangePasswordForm, LimitedView, answers_429
 from users.models import ServiceKey, User
 from users.rights import WithinOwnRights, beyond
+from users.tokens import digest
 from users.versions import VersionedAdmin
 
 
@@ -39,7 +44,7 @@ class ChangeOwnPassword(LimitedView, PasswordChangeView):
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
         changes = [{"changed": {"fields": ["Password"]}}]
-        LogEntry.objects.log_actions(form.user.pk, [form.user], CHANGE, changes)  # type: ignore[arg-type]
+        LogEntry.objects.log_actions(form.user.pk, [form.user], CHANGE, changes)
         return response
 
 
@@ -79,9 +84,26 @@ class GroupAdmin(VersionedAdmin, WithinOwnRights, auth_admin.GroupAdmin):
     fields = ["name", "permissions"]
 
 
+class AccountAdmin(auth_admin.UserAdmin):
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        if obj and obj.external_id:
+            return [(None, {"fields": ["external_id", "is_active", "date_joined"]})]
+        return super().get_fieldsets(request, obj)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:
+        fixed, staff = ["external_id", "last_login", "date_joined"], cast(User, request.user)
+        return fixed if staff.is_superuser else [*fixed, "is_superuser"]
+
+
 @admin.register(User)
 class UserAdmin(
-    CountsAhead, RemovesLikes, RevokingAdmin, VersionedAdmin, WithinOwnRights, auth_admin.UserAdmin
+    CountsAhead,
+    LinksToLikes,
+    RemovesLikes,
+    RevokingAdmin,
+    VersionedAdmin,
+    WithinOwnRights,
+    AccountAdmin,
 ):
     list_display = ["username", "email", "external_id", "is_active", "is_staff", "date_joined"]
     list_filter = ["is_active", "is_staff"]
@@ -108,15 +130,6 @@ class UserAdmin(
             if term.isdigit():
                 match |= Q(pk=term)
         return queryset.filter(match), False
-
-    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
-        if obj and obj.external_id:
-            return [(None, {"fields": ["external_id", "is_active", "date_joined"]})]
-        return super().get_fieldsets(request, obj)
-
-    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        fixed, staff = ["external_id", "last_login", "date_joined"], cast(User, request.user)
-        return fixed if staff.is_superuser else [*fixed, "is_superuser"]
 
     @admin.action(description=_("Deactivate selected users"), permissions=["change"])
     def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
@@ -160,14 +173,28 @@ class ServiceKeyAdmin(RevokingAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:
             obj.save(update_fields=["name"])  # A whole save could undo a revocation.
-        else:
-            obj.secret, key = service_keys.create(obj.name)
-            obj.pk = key.pk
+            return
+        # The answer holds the secret, and so cannot be kept. The same form leads to the same key.
+        nonce = request.POST.get("csrfmiddlewaretoken") or get_token(request)
+        obj.secret = service_keys.secret_for(f"{nonce} {obj.name}")
+        obj.earlier = ServiceKey.objects.filter(digest=digest(obj.secret)).first()
+        obj.pk = (obj.earlier or service_keys.create(obj.name, obj.secret)[1]).pk
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        return obj.earlier or super().log_addition(request, obj, message)
+
+    def response_change(self, request: HttpRequest, obj: ServiceKey) -> HttpResponse:
+        if "_revoke" not in request.POST:
+            return super().response_change(request, obj)
+        self.revoke(request, ServiceKey.objects.filter(pk=obj.pk))
+        return self.response_post_save_change(request, obj)
 
     def response_add(
         self, request: HttpRequest, obj: Any, post_url_continue: str | None = None
     ) -> HttpResponse:
         """Show the secret in this answer alone. A message would put it in a cookie."""
+        if obj.earlier and obj.earlier.revoked_at:
+            return redirect("admin:users_servicekey_change", obj.pk)
         context = {
             **self.admin_site.each_context(request),
             "title": _("Your new service key"),
@@ -190,3 +217,18 @@ class ServiceKeyAdmin(RevokingAdmin):
             self.log_change(request, key, [{"changed": {"fields": ["Revoked at"]}}])
         text = ngettext("Revoked %d key.", "Revoked %d keys.", len(keys))
         messages.success(request, text % len(keys))
+
+
+@admin.register(LogEntry)
+class LogAdmin(CountsAhead, ReadOnlyAdmin):
+    list_display = ["action_time", "user", "action_flag", "content_type", "object_repr", "what"]
+    fields = ["action_time", "user", "action_flag", "content_type", "object_repr", "what"]
+    list_filter = ["action_flag"]
+    list_select_related = ()  # With a join to a small table, MariaDB would sort every entry.
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[LogEntry]:
+        return super().get_queryset(request).prefetch_related("user", "content_type")
+
+    @admin.display(description=_("details"))
+    def what(self, entry: LogEntry) -> str:
+        return entry.get_change_message()

@@ -5,6 +5,8 @@ from secrets import token_urlsafe
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
 
@@ -31,13 +33,19 @@ def verify(digests: Collection[str], writes: bool) -> dict[str, tickets.Standing
     }
 
 
-def create(name: str) -> tuple[str, ServiceKey]:
+def create(name: str, secret: str | None = None) -> tuple[str, ServiceKey]:
     """Give a new key's secret, which cannot be had again, and its row."""
-    secret = f"tsk_{token_urlsafe(32)}"
+    secret = secret or f"tsk_{token_urlsafe(32)}"
     key = ServiceKey(name=name.strip(), digest=digest(secret), prefix=secret[:10])
     key.clean_fields(exclude=["revoked_at"])
     key.save()
     return secret, key
+
+
+def secret_for(nonce: str) -> str:
+    """Give the secret that a random text, such as a form's CSRF token, always leads to."""
+    mac = salted_hmac(__name__, nonce, algorithm="sha256")
+    return f"tsk_{urlsafe_base64_encode(mac.digest())}"
 
 
 def revoke(key: ServiceKey) -> None:

@@ -29,7 +29,7 @@ class VersionedForm(forms.ModelForm):
             row = rows.filter(pk=self.instance.pk).first()
             if row and (current := self._version_of(row)) != seen:
                 self.newer, self.data = row, self.data.copy()  # type: ignore[attr-defined]
-                self.data["version"] = current  # type: ignore[index]
+                self.data["version"] = current
                 text = _(
                     "This was changed after you opened the form, so nothing was saved. "
                     "Save again to replace those changes with yours."

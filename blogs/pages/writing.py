@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,6 +18,7 @@ from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
 from thumbs import selectors as thumbs
 from thumbs.access import admission, limits
+from thumbs.db.locks import writing
 from thumbs.errors import RateLimited
 from users.versions import VersionedForm
 
@@ -100,10 +100,10 @@ def _form_page(
     try:
         _count_write(request)
     except RateLimited as error:
-        with transaction.atomic():
+        with writing():
             form.add_error(None, str(error))
         return refused(show(), error)
-    with transaction.atomic():
+    with writing():
         if not form.is_valid():
             return show()
         post = save(**{name: text for name, text in form.cleaned_data.items() if name != "version"})

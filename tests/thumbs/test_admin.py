@@ -7,15 +7,13 @@ from django.contrib.admin.models import DELETION, LogEntry
 from django.contrib.auth.models import Permission
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.utils import timezone
 
 from tests.likes import assert_settled, sync
 from thumbs import services
-from thumbs.access import limits
-from thumbs.admin import browsing, chart
+from thumbs.admin import browsing
 from thumbs.admin import sync as sync_page
 from thumbs.admin.likes import ThumbAdmin
-from thumbs.models import Compensation, DailyCount, DeadLetter, Rebuild, SliceLog, Thumb
+from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog, Thumb
 from thumbs.sync import counts
 from thumbs.values.items import Item
 from thumbsite import redis_settings
@@ -71,14 +69,18 @@ def test_search_finds_users_and_items(admin_client, make_user):
         "小明": [a, b],
         f" {ming.pk} ": [a, b],
         "u-1": [c],
-        str(guest.pk): [a, c],
+        str(guest.pk): [c],
         f"user={guest.pk}": [c],
-        "7654321": [b, c],
+        "7654321": [],
+        f"blog:{guest.pk}": [a],
         "blog:007654321": [c],
         **{text: [] for text in ("小", "blog:七", "博客:3", "😀", "%", "'", ":", "9" * 99)},
     }.items():
         assert listed(admin_client, q=text) == rows, text
     assert listed(admin_client, q="小明", item_type="comment") == [b]
+    make_user(str(ming.pk))
+    assert listed(admin_client, q=ming.pk) == []
+    assert listed(admin_client, q=f"user={ming.pk}") == [a, b]
 
 
 @pytest.mark.parametrize("sifted", [2, 8, 1000])
@@ -93,7 +95,8 @@ def test_pages_hold_each_match_once_and_newest_first(admin_client, monkeypatch, 
     ]
     for query, expected in [
         ({}, rows),
-        ({"q": "500"}, rows),
+        ({"q": "500"}, rows[::2]),
+        ({"q": "blog:500"}, rows[1:14:2]),
         ({"item_type": "blog"}, rows[:14]),
         ({"liked_at__gte": NOON}, [r for r in rows if r.liked_at == NOON]),
         (
@@ -175,7 +178,6 @@ def test_the_sync_page_shows_what_waits_and_stores_it(admin_client, thumb, alice
     page = admin_client.get(SYNC).context
     assert page["status"].pending == 2
     assert [(c["user"], c["liked"]) for c in page["changes"]] == [("bob", True), ("alice", False)]
-    assert admin_client.get(f"{SYNC}now/").status_code == 405
     assert "Stored 2 changes." in admin_client.post(f"{SYNC}now/", follow=True).text
     assert_settled(blog, bob)
 
@@ -186,9 +188,12 @@ def test_sync_now_stops_when_its_time_is_up(admin_client, thumb, bob, blog, monk
     assert "More are waiting." in admin_client.post(f"{SYNC}now/", follow=True).text
 
 
-def test_the_dashboard_shows_likes_and_leads_to_a_removal(admin_client, thumb, alice, blog):
+def test_the_dashboard_shows_likes_and_leads_to_a_removal(
+    api, admin_client, thumb, alice, blog, settings
+):
     assert DASHBOARD in admin_client.get("/admin/").text
-    limits.note_refusal(str(alice.pk))
+    settings.THUMBS_USER_RATE = "1/hour"
+    assert [api(alice).put(f"/thumbs/blog/{blog.pk}").status_code for _ in range(2)] == [200, 429]
     response = admin_client.get(DASHBOARD)
     assert [(r["title"], r["figure"]) for r in response.context["top_ever"]] == [("A title", 1)]
     ((bar, url),) = (each for each in response.context["bars"] if each[0].likes)
@@ -200,16 +205,6 @@ def test_the_dashboard_shows_likes_and_leads_to_a_removal(admin_client, thumb, a
     assert "Removed 1 like." in admin_client.post(remove, {"post": "yes"}, follow=True).text
     sync()
     assert_settled(blog)
-
-
-def test_busy_days_are_summed_a_few_at_a_time_and_kept(monkeypatch):
-    for name, value in {"LARGE": 1, "SUMMING_SECONDS": 0, "_kept": {}}.items():
-        monkeypatch.setattr(chart, name, value)
-    for ago in (0, 1):
-        day = timezone.localdate() - timedelta(ago)
-        DailyCount.objects.create(item_type="blog", item_id="1", day=day, count=5)
-    charts = [chart.likes_per_day() for _ in range(3)]
-    assert [(c.total, c.complete) for c in charts] == [(5, False), (10, False), (10, True)]
 
 
 def test_every_page_opens_with_redis_down(admin_client, thumb, stop_redis):

@@ -5,6 +5,7 @@ from io import StringIO
 
 import pytest
 from django.contrib import admin
+from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import Group, Permission
 from django.core.management import call_command
 from django.urls import URLResolver
@@ -32,6 +33,7 @@ def rows(alice, bob, blog):
     ClockedSchedule.objects.create(clocked_time=timezone.now())
     SolarSchedule.objects.create(event="sunrise", latitude=0, longitude=0)
     DeadLetter.objects.create(record="x", cause="y")
+    LogEntry.objects.log_actions(alice.pk, [blog], CHANGE)
     Compensation.objects.create()
     Rebuild.objects.create(shard=0, cause="wiped")
     services.like(alice, "bookmark", blog.pk)
@@ -84,7 +86,7 @@ def test_every_route_needs_its_permission(client, sign_in, rows, may_view):
             assert "no-store" in read["Cache-Control"], url
             assert written.status_code == (403 if name == "change" else 200), url
         else:
-            assert read.status_code in {403, 405}, url
+            assert read.status_code == 403, url
             assert written.status_code == 403, url
     assert everything() == before
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import threading
 from contextlib import contextmanager
 from threading import Event
 from unittest.mock import patch
@@ -9,6 +10,7 @@ from unittest.mock import patch
 import httpx
 import pytest
 from django.contrib import auth
+from django.urls import reverse
 
 from tests.faults.interrupts import intercepted, name_of
 from tests.front import RunningFront
@@ -140,6 +142,25 @@ def test_logins_hold_up_neither_likes_nor_pages(api, front, warm, blog):
         assert warm.send(like(warm, blog, "DELETE")).json()["changed"]
         assert warm.get("/blogs").status_code == 200
     assert {each.result(60).status_code for each in logins} == {401}
+
+
+def test_every_page_that_hashes_a_password_is_a_login():
+    def name_the_thread(environ, start_response):
+        start_response("200 OK", [])
+        return [threading.current_thread().name.encode()]
+
+    async def threads():
+        lanes = pools.Pools(name_the_thread)
+        calls = [lanes.answer({"PATH_INFO": path, "REQUEST_METHOD": "POST"}) for path in paths]
+        return {answer.body for answer in await asyncio.gather(*calls)}
+
+    pages = ("sign-in", "sign-up", "change-email", "change-password", "new-password")
+    paths = [
+        *(reverse(f"pages:{name}") for name in pages),
+        *(reverse(f"admin:{name}") for name in ("login", "password_change", "users_user_add")),
+        reverse("admin:auth_user_password_change", args=[7]),
+    ]
+    assert asyncio.run(threads()) == {b"logins"}
 
 
 @pytest.mark.parametrize(("room", "deadline"), [(1, 60), (60, 0.05)])

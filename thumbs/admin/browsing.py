@@ -55,8 +55,10 @@ def page(
 
 def _searched(text: str, only_type: str) -> list[Range]:
     names = [only_type] if only_type else [each.name for each in all_types()]
-    of_users = [paging.of_user_and_type(u, name) for u in search.users(text) for name in names]
-    return of_users + [paging.of_item(*item) for item in search.items(text) if item[0] in names]
+    if item := search.item(text):
+        return [paging.of_item(*item.parts)] if item.type in names else []
+    user = search.user(text)
+    return [paging.of_user_and_type(user, name) for name in names] if user else []
 
 
 def _after(cursor: str, number: int, rows: Range) -> Range:

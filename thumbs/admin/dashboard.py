@@ -17,13 +17,12 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.access import limits
 from thumbs.admin import actions, chart
-from thumbs.admin.base import PageAdmin, register_page
+from thumbs.admin.base import PageAdmin, register_page, thumbs_url, user_url
 from thumbs.admin.browsing import midnight
-from thumbs.admin.people import usernames
-from thumbs.db import stored
+from thumbs.admin.names import rows_of, usernames
 from thumbs.errors import InvalidId, Unavailable
 from thumbs.models import DailyCount, ThumbCount
-from thumbs.ops.status import status
+from thumbs.ops.status import Status
 from thumbs.registry import all_types
 from thumbs.values.ids import user_key
 from thumbs.values.items import Item
@@ -38,11 +37,10 @@ class Dashboard(PageAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [*super().get_urls(), self.route("remove/<pk>/", self.remove_likes, "remove")]
 
-    def context(self, request: HttpRequest) -> dict[str, Any]:
-        found, per_day = status(), chart.likes_per_day()
+    def context(self, request: HttpRequest, found: Status) -> dict[str, Any]:
+        per_day = chart.likes_per_day()
         today = DailyCount.objects.filter(day=day_of(timezone.now()))
         return {
-            "status": found,
             "chart": per_day,
             "bars": [(bar, self._day_url(bar)) for bar in per_day.bars],
             "top_today": self._items(_top(today)),
@@ -65,17 +63,13 @@ class Dashboard(PageAdmin):
 
     def _day_url(self, bar: chart.Bar) -> str:
         start, end = midnight(bar.day), midnight(bar.day + timedelta(days=1))
-        return self.thumbs_url(liked_at__gte=str(start), liked_at__lt=str(end))
+        return thumbs_url(liked_at__gte=str(start), liked_at__lt=str(end))
 
     def _items(self, figures: Iterable[tuple[Item, object]]) -> list[dict[str, object]]:
         by_item = dict(figures)
-        titles: dict[Item, str] = {}
-        for item_type, ids in stored.by_type(by_item).items():
-            if item_type.key:
-                rows = item_type.key.model._base_manager.filter(pk__in=ids)
-                titles |= {Item.of(item_type.name, row.pk): str(row) for row in rows}
+        rows = rows_of(by_item)
         return [
-            {"item": item, "title": titles.get(item), "url": self.thumbs_url(q=item), "figure": n}
+            {"item": item, "title": str(rows.get(item, "")), "url": thumbs_url(q=item), "figure": n}
             for item, n in by_item.items()
         ]
 
@@ -85,7 +79,7 @@ class Dashboard(PageAdmin):
             refusals = dict(limits.most_limited(SHOWN))
         names = usernames(refusals)
         return [
-            {"pk": pk, "name": names[pk], "url": self.user_url(pk), "refusals": count}
+            {"pk": pk, "name": names[pk], "url": user_url(pk), "refusals": count}
             for pk, count in refusals.items()
             if pk in names
         ]

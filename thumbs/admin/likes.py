@@ -5,17 +5,23 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.exceptions import NotRegistered
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.utils import quote
 from django.contrib.admin.views.main import ChangeList
-from django.db.models import QuerySet
+from django.contrib.auth import get_user_model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from thumbs.admin import actions, browsing
-from thumbs.admin.base import ReadOnlyAdmin
+from thumbs.admin import actions, browsing, search
+from thumbs.admin.base import ReadOnlyAdmin, ShowsFaults, thumbs_url, user_url
+from thumbs.admin.names import rows_of
 from thumbs.errors import Unavailable
 from thumbs.lists.keyset import InvalidCursor
 from thumbs.models import Thumb
@@ -70,16 +76,43 @@ class ThumbList(ChangeList):
             raise IncorrectLookupParameters from error
         found = self.root_queryset.order_by().in_bulk(page.results)
         self.result_list = _standing([found[pk] for pk in page.results if pk in found])
+        rows = rows_of(map(_item, self.result_list))
+        for thumb in self.result_list:
+            thumb.row = rows.get(_item(thumb))
+        self.subject = self._subject(request, self.query.strip())
         self.result_count = self.full_result_count = len(self.result_list)
         self.show_admin_actions = True
         self.show_full_result_count = self.can_show_all = self.multi_page = False
         self.newest_url = cursor and self.get_query_string()
         self.older_url = page.next and self.get_query_string({CURSOR: page.next})
 
+    def _subject(self, request: HttpRequest, text: str) -> dict[str, Any] | None:
+        """Describe the item or the user that was searched for."""
+        if item := search.item(text):
+            row = rows_of([item]).get(item)
+            return {"item": item, "name": row or item, "url": self._page_of(request, row)}
+        if text and (pk := search.user(text)):
+            row = get_user_model()._base_manager.filter(pk=pk).first()
+            name = row.get_username() if row else pk
+            return {"name": name, "url": self._page_of(request, row)}
+        return None
+
+    def _page_of(self, request: HttpRequest, row: Model | None) -> str | None:
+        site = self.model_admin.admin_site
+        with suppress(NotRegistered):
+            if row and site.get_model_admin(type(row)).has_view_permission(request, row):
+                view = f"admin:{row._meta.app_label}_{row._meta.model_name}_change"
+                return reverse(view, args=[quote(row.pk)])
+        return None
+
+
+def _item(thumb: Thumb) -> Item:
+    return Item.of(thumb.item_type, thumb.item_id)
+
 
 def _standing(thumbs: list[Thumb]) -> list[Thumb]:
     """Leave out the rows that the next sync removes."""
-    by_pair = {(Item.of(t.item_type, t.item_id), str(t.user_id)): t for t in thumbs}
+    by_pair = {(_item(t), str(t.user_id)): t for t in thumbs}
     with suppress(Unavailable):
         for pair in waiting.unliked(by_pair):
             del by_pair[pair]
@@ -87,13 +120,13 @@ def _standing(thumbs: list[Thumb]) -> list[Thumb]:
 
 
 @admin.register(Thumb)
-class ThumbAdmin(ReadOnlyAdmin):
-    list_display = ["liked_at", "liker", "item"]
-    fields = readonly_fields = ("liker", "item", "liked_at")
+class ThumbAdmin(ShowsFaults, ReadOnlyAdmin):
+    list_display = ["liked_at", "liker", "item", "title"]
+    fields = readonly_fields = ("liker", "item", "title", "liked_at")
     list_filter = [TypeFilter, "liked_at"]
     list_per_page = 50
     search_fields = ["item_id"]  # Shows the box. ThumbList does the search.
-    search_help_text = _("An exact username, user id or host's user id, or an item: 7 or blog:7.")
+    search_help_text = _("An item, as blog:7. Or a user: an exact username, host's id or user id.")
     actions = ["delete_selected"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -115,13 +148,18 @@ class ThumbAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("user"))
     def liker(self, thumb: Thumb) -> str:
-        url = self.user_url(thumb.user_id)
+        url = user_url(thumb.user_id)
         return format_html('<a href="{}">{}</a>', url, actions.liker_name(thumb))
 
     @admin.display(description=_("item"))
     def item(self, thumb: Thumb) -> str:
-        item = Item.of(thumb.item_type, thumb.item_id)
-        return format_html('<a href="{}">{}</a>', self.thumbs_url(q=item), item)
+        item = _item(thumb)
+        return format_html('<a href="{}">{}</a>', thumbs_url(q=item), item)
+
+    @admin.display(description=_("title"))
+    def title(self, thumb: Any) -> str | None:
+        row = thumb.row if hasattr(thumb, "row") else rows_of([_item(thumb)]).get(_item(thumb))
+        return Truncator(row).chars(80) if row else None
 
     @admin.action(description=_("Remove selected likes"), permissions=["delete"])
     def delete_selected(
@@ -137,4 +175,4 @@ class ThumbAdmin(ReadOnlyAdmin):
         thumb = self.get_object(request, object_id)
         if thumb is None:
             return super().delete_view(request, object_id)  # Says that it is gone.
-        return actions.remove_thumbs(self, request, [thumb]) or redirect(self.thumbs_url())
+        return actions.remove_thumbs(self, request, [thumb]) or redirect(thumbs_url())

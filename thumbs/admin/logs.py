@@ -13,7 +13,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from thumbs.admin.base import ReadOnlyAdmin
-from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
+from thumbs.models import DeadLetter, Rebuild, SliceLog
 
 EXCERPT = 40
 
@@ -53,11 +53,6 @@ class DeadLetterAdmin(ReadOnlyAdmin):
     @admin.display(description=_("record"))
     def excerpt(self, letter: Any) -> str:
         return Truncator(letter.start).chars(EXCERPT)
-
-
-@admin.register(Compensation)
-class CompensationAdmin(ReadOnlyAdmin):
-    list_display = ["started_at", "finished_at", "checked", "repaired"]
 
 
 @admin.register(Rebuild)

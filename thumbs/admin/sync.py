@@ -2,25 +2,24 @@
 
 from contextlib import suppress
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import URLPattern, reverse
+from django.http import HttpRequest
+from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
-from django.views.decorators.http import require_POST
 
 from thumbs.admin.actions import REQUEST_SECONDS
 from thumbs.admin.base import PageAdmin, register_page
-from thumbs.admin.people import usernames
+from thumbs.admin.names import usernames
 from thumbs.errors import Unavailable
 from thumbs.models import SliceLog
 from thumbs.ops import jobs
-from thumbs.ops.status import status
+from thumbs.ops.status import Status
 from thumbs.redis import waiting
 from thumbs.redis.keys import shards
 from thumbs.sync.loop import Loop, Progress
@@ -35,15 +34,14 @@ class SyncPage(PageAdmin):
     permission = "thumbs.view_slicelog"
 
     def get_urls(self) -> list[URLPattern]:
-        return [*super().get_urls(), self.route("now/", require_POST(self.sync_now), "now")]
+        return [*super().get_urls(), self.button("now/", self.sync_now, SYNC_PERMISSION)]
 
-    def context(self, request: HttpRequest) -> dict[str, Any]:
-        found, records = status(), []
+    def context(self, request: HttpRequest, found: Status) -> dict[str, Any]:
+        records = []
         with suppress(Unavailable):
             records = waiting.newest(SHOWN) if found.redis_up else []
         names = usernames(record.user for record in records)
         return {
-            "status": found,
             "may_see_likes": request.user.has_perm("thumbs.view_thumb"),
             "may_sync": request.user.has_perm(SYNC_PERMISSION),
             "changes": [
@@ -58,9 +56,7 @@ class SyncPage(PageAdmin):
             "slices": SliceLog.objects.order_by("-sealed_at")[:SHOWN],
         }
 
-    def sync_now(self, request: HttpRequest) -> HttpResponse:
-        if not request.user.has_perm(SYNC_PERMISSION):
-            raise PermissionDenied
+    def sync_now(self, request: HttpRequest) -> None:
         sizes: list[int] = []
         try:
             finished = _sync_briefly(sizes.append)
@@ -72,9 +68,15 @@ class SyncPage(PageAdmin):
             count = sum(sizes)
             text = ngettext("Stored %(count)d change.", "Stored %(count)d changes.", count)
             messages.success(request, text % {"count": count})
+            LogEntry.objects.create(
+                user=cast(Any, request.user),
+                content_type=ContentType.objects.get_for_model(SliceLog),
+                object_repr=_("Sync now"),
+                action_flag=CHANGE,
+                change_message=text % {"count": count},
+            )
             if not finished:
                 messages.warning(request, _("More are waiting. Sync again, or let a worker do it."))
-        return redirect(reverse("admin:thumbs_sync_changelist", current_app=self.admin_site.name))
 
 
 def _sync_briefly(progress: Progress) -> bool:

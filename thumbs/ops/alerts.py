@@ -161,7 +161,7 @@ def _dead_letters(last_id: int) -> Mail | None:
 
 
 def _drift(last_id: int) -> Mail | None:
-    runs = Compensation.objects.filter(pk__gt=last_id, finished_at__isnull=False, repaired__gt=0)
+    runs = Compensation.objects.completed().filter(pk__gt=last_id, repaired__gt=0)
     if not (count := sum(run.repaired for run in runs)):
         return None
     examples = [example for run in runs for example in run.examples]
@@ -176,9 +176,7 @@ def _drift(last_id: int) -> Mail | None:
 
 
 def _held_deletions(last_id: int) -> Mail | None:
-    run = (
-        Compensation.objects.filter(pk__gt=last_id, finished_at__isnull=False).order_by("pk").last()
-    )
+    run = Compensation.objects.completed().filter(pk__gt=last_id).order_by("pk").last()
     if not run or not run.held:
         return None
     return Mail(

@@ -1,5 +1,7 @@
 """The work of an operator, shared by the tasks, the commands and the admin."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from math import inf
 from typing import Any
@@ -9,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from thumbs.db.locks import sole
+from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES, describe
 from thumbs.errors import ThumbsError, Unavailable
 from thumbs.events import outbox
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
@@ -71,20 +74,34 @@ def compensate(
     *, dry_run: bool = False, progress: Progress | None = None, confirmed: Confirmed | None = None
 ) -> Report:
     """Find drift and repair it. A dry run only reports."""
-    compensator = Compensator(repair=not dry_run, progress=progress, confirmed=confirmed)
     if dry_run:
-        return compensator.run()
-    with sole(_COMPENSATION) as alone:
+        return Compensator(repair=False, progress=progress, confirmed=confirmed).run()
+    with _compensating() as alone:
         if not alone:
             raise AlreadyRunning
-        return _compensate(compensator)
+        return _compensate(request_compensation(), progress, confirmed)
+
+
+def request_compensation(*, dry_run: bool = False) -> Compensation:
+    """Give the run that waits for the periodic work to begin it."""
+    request = {"waiting": True, "dry_run": dry_run}
+    return Compensation.objects.filter(**request).first() or Compensation.objects.create(**request)
+
+
+def compensate_if_requested() -> None:
+    if Compensation.objects.filter(waiting=True).exists():
+        compensate_if_due()
 
 
 def compensate_if_due() -> Report | None:
-    """Compensate, unless that is under way or was done since the last 02:00."""
-    with sole(_COMPENSATION) as alone:
-        due = alone and schedules.compensation_is_due()
-        return _compensate(Compensator(repair=True)) if due else None
+    """Do the runs that wait, and one if none was done since the last 02:00, unless one is on."""
+    report = None
+    with _compensating() as alone:
+        if alone and schedules.compensation_is_due():
+            request_compensation()
+        while alone and (run := Compensation.objects.filter(waiting=True).order_by("pk").first()):
+            report = _compensate(run)
+    return report
 
 
 def rebuild(*, progress: Progress | None = None) -> None:
@@ -94,13 +111,39 @@ def rebuild(*, progress: Progress | None = None) -> None:
         runs.rebuild(shard, progress=progress)
 
 
-def _compensate(compensator: Compensator) -> Report:
-    previous = Compensation.objects.order_by("pk").last()
-    run = Compensation.objects.create(started_at=timezone.now())
-    report = compensator.run()
-    run.checked, run.repaired, run.examples = report.checked, report.drifted, report.examples
-    run.held, run.finished_at = report.held, timezone.now()
+@contextmanager
+def _compensating() -> Iterator[bool]:
+    with sole(_COMPENSATION) as alone:
+        if alone:
+            unfinished = Compensation.objects.filter(waiting=False, finished_at=None, error="")
+            unfinished.update(error="It was interrupted.")
+        yield alone
+
+
+def _compensate(
+    run: Compensation, progress: Progress | None = None, confirmed: Confirmed | None = None
+) -> Report:
+    def advance(checked: int) -> None:
+        run.checked += checked
+        run.save(update_fields=["checked"])
+        if progress:
+            progress(checked)
+
+    previous = Compensation.objects.filter(pk__lt=run.pk).order_by("pk").last()
+    run.waiting, run.started_at = False, timezone.now()
     run.save()
+    try:
+        report = Compensator(repair=not run.dry_run, progress=advance, confirmed=confirmed).run()
+    except Exception as error:
+        run.error = (describe(error) if isinstance(error, OUTAGES) else repr(error))[:500]
+        with suppress(*MYSQL_OUTAGES):
+            run.save(update_fields=["error"])
+        raise
+    run.repaired, run.examples, run.held = report.drifted, report.examples, report.held
+    run.error, run.finished_at = "", timezone.now()
+    run.save()
+    if run.dry_run:
+        return report
     alerts.check_all()
     # Two runs must agree that a record is old, or a clock that jumps ahead would empty the logs.
     now = min(run.started_at, (previous or run).started_at)

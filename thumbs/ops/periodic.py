@@ -25,6 +25,7 @@ def run(stop: Event, *, seconds: float = schedules.SYNC_SECONDS) -> None:
     for job in (
         ("The delivery of events", lambda: delivery.deliver_in_background(wait=0), seconds),
         ("Compensation", jobs.compensate_if_due, schedules.CATCH_UP_SECONDS),
+        ("A requested compensation", jobs.compensate_if_requested, seconds),
         ("The check for alerts", alerts.check_all, seconds),
     ):
         Thread(target=_repeat, args=(*job, stop), daemon=True).start()

@@ -58,7 +58,7 @@ def compensation_is_due() -> bool:
     night = last_night(timezone.now())
     # A run that is dated after the coming night was made while the clock was ahead.
     tonight = (night, night + timedelta(hours=25))
-    done = Compensation.objects.filter(started_at__range=tonight, finished_at__isnull=False)
+    done = Compensation.objects.completed().filter(started_at__range=tonight)
     return not done.exists() and (installed_at() or night) < night
 
 

@@ -135,8 +135,7 @@ def _ask_redis(found: Status, *, shards: int) -> None:
 
 
 def _add_records(found: Status) -> None:
-    finished = Compensation.objects.filter(finished_at__isnull=False)
-    found.last_compensation = finished.order_by("pk").last()
+    found.last_compensation = Compensation.objects.completed().order_by("pk").last()
     found.last_rebuild = Rebuild.objects.order_by("pk").last()
     found.dead_letters = DeadLetter.objects.count()
     found.waiting_events = EventBatch.objects.count()

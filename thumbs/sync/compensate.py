@@ -16,7 +16,7 @@ from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, by_shard, shards
 from thumbs.registry import ItemType, all_types, stored_type
-from thumbs.sync import counts, deletions, runs
+from thumbs.sync import counts, days, deletions, runs
 from thumbs.sync.cursors import locked
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.batches import batched
@@ -74,6 +74,8 @@ class Compensator:
             for items in _cached_items(shard):
                 self._check_live(shard, items)
         self._sync()
+        if self._repair:
+            days.sum_again()
         return self.report
 
     def _sync(self) -> None:
@@ -106,8 +108,8 @@ class Compensator:
                 if rows or count or daily:
                     gone.add(ids[n - 1])
             elif days_off or not rows == count == daily == (rows if mirror is None else mirror):
-                days = f"{daily}{', on other dates' if days_off else ''}"
-                self._found(item, f"{rows} rows, count {count}, days {days}, mirror {mirror}")
+                dated = f"{daily}{', on other dates' if days_off else ''}"
+                self._found(item, f"{rows} rows, count {count}, days {dated}, mirror {mirror}")
                 if rows_to_recount + rows > ROWS_PER_REPAIR:
                     self._refresh(wrong)
                     wrong, rows_to_recount = [], 0

@@ -12,7 +12,7 @@ from thumbs.db import shared_settings, stored, tallies
 from thumbs.models import StaleMirror
 from thumbs.redis.keys import by_shard
 from thumbs.registry import all_types
-from thumbs.sync import weeks
+from thumbs.sync import days, weeks
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
 from thumbs.values.times import QUARTER_MS, from_ms
@@ -39,17 +39,19 @@ def add(deltas: Iterable[Delta]) -> None:
     tallies.add_to_days(daily)
     _mirror([item for item, n in totals.items() if n])
     weeks.follow(key for key, n in daily.items() if n)
+    days.add((*key, n) for key, n in daily.items())
 
 
 def recount(items: Collection[Item]) -> None:
     """Make the items' counts anew from their rows."""
     if not items:
         return
-    listed, old_days = list(items), weeks.days_of(items)
+    listed, old_days, old_likes = list(items), weeks.days_of(items), days.without(items)
     tallies.drop(listed)
     add(tallies.count_rows(listed))
     _mirror(listed)  # Those with no rows too.
     weeks.follow(old_days)
+    days.add(old_likes)
 
 
 def impose_time_zone() -> None:
