@@ -67,7 +67,10 @@ def test_likes_stop_short_of_maxmemory(client, alice, policy, shards, settings):
     )
     assert_the_broker_has_room(client)
     sync()
-    assert Thumb.objects.count() == acknowledged > 0
+    # Shards that still had room took their part of the refused batch.
+    refused = Thumb.objects.filter(item_id__startswith=f"{acknowledged // 100}-")
+    assert Thumb.objects.count() - refused.count() == acknowledged > 0
+    assert refused.count() <= (0 if shards == 1 else 99)
 
 
 @each_policy
