@@ -13,10 +13,11 @@ from django_celery_beat.models import PeriodicTask
 from tests.downtime import NOWHERE, age_backlog, mysql_down, redis_down
 from tests.likes import sync
 from thumbs.models import Compensation, DeadLetter, EventBatch, SyncCursor
-from thumbs.ops import alerts, clock, schedules
+from thumbs.ops import alerts, schedules
 from thumbs.ops.status import pulse
 from thumbs.redis import throttle
 from thumbs.services import like
+from thumbs.values import clock
 from thumbsite.beat import Scheduler
 from thumbsite.celery import app
 

@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from thumbs.models import Compensation
-from thumbs.ops import clock
 from thumbs.ops.status import MAX_LAG_SECONDS, Status
+from thumbs.values import clock
 
 
 class Finding(NamedTuple):

@@ -15,7 +15,7 @@ from thumbs.events import payloads
 from thumbs.events.destinations import Destination, Undelivered, configured
 from thumbs.events.outbox import in_use
 from thumbs.models import DeadLetter, EventBatch
-from thumbs.ops import clock
+from thumbs.values import clock
 
 logger = logging.getLogger(__name__)
 

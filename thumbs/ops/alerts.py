@@ -19,8 +19,9 @@ from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import Unavailable
 from thumbs.events import delivery
 from thumbs.models import Alert, Compensation, DeadLetter
-from thumbs.ops import clock, status
+from thumbs.ops import status
 from thumbs.redis import throttle
+from thumbs.values import clock
 from thumbs.values.times import EPOCH
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from thumbs.db.outages import code_of, describe
 from thumbs.models import SyncCursor
-from thumbs.ops import clock, schedules
+from thumbs.ops import schedules
+from thumbs.values import clock
 
 STEP_SECONDS = 20  # A sync that works stores something more often than this.
 

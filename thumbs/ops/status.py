@@ -13,11 +13,12 @@ from thumbs.db.dialect import sql
 from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
 from thumbs.errors import ForeignRedis, Rebuilding, Unavailable, WrongShardCount
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
-from thumbs.ops import clock, problems, stored_types
+from thumbs.ops import problems, stored_types
 from thumbs.ops.problems import Problem
 from thumbs.redis import server, slices
 from thumbs.redis.keys import layout
 from thumbs.sync import durability
+from thumbs.values import clock
 from thumbs.values.states import HotItem
 
 MAX_LAG_SECONDS = 60
