@@ -33,7 +33,9 @@
   };
 
   window.network = {
-    move: (name, fraction) => calls.length && moves[name](calls[Math.floor(fraction * calls.length)]),
+    async move(name, fraction) {
+      if (calls.length) await moves[name](calls[Math.floor(fraction * calls.length)]);
+    },
 
     /** Finish the calls that wait, newest first. Give how many there were. */
     async drain() {

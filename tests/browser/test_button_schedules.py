@@ -70,7 +70,7 @@ class Schedule:
         )
 
     def come_back(self):
-        self.page.evaluate("dispatchEvent(new Event('focus'))")
+        self.page.evaluate("['blur', 'focus'].forEach(name => dispatchEvent(new Event(name)))")
 
     def rest(self):
         """Let every call through, until the button has made none for longer than it ever waits."""

@@ -601,9 +601,10 @@
 
     hide() {
       clearInterval(this.timer);
-      if (this.element?.matches(":focus-within")) this.element.getRootNode().querySelector("button").focus();
-      if (this.element?.isConnected) this.element.togglePopover?.(false);
-      this.element?.replaceChildren();
+      const { element } = this;
+      if (element?.matches(":focus-within")) element.getRootNode().querySelector("button").focus();
+      if (element?.isConnected) element.togglePopover?.(false);
+      element?.replaceChildren();
       this.element = null;
     },
   };
@@ -780,7 +781,8 @@
   // ---- When to look again
 
   const refresh = () => document.hidden || ThumbButton.refresh();
-  addEventListener("focus", refresh);
+  // Not every focus is a return: Firefox sends one as a page loads.
+  addEventListener("blur", () => addEventListener("focus", refresh, { once: true }));
   addEventListener("online", () => ThumbButton.refresh());
   addEventListener("pageshow", (event) => event.persisted && ThumbButton.refresh());
   document.addEventListener("visibilitychange", refresh);
