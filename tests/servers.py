@@ -78,7 +78,7 @@ def pytest_collection_modifyitems(config, items):
         if item.get_closest_marker("one_node") and config.option.cluster:
             item.add_marker(pytest.mark.skip(reason="is about a single Redis"))
         if item.get_closest_marker("chromium_only") and config.option.firefox:
-            item.add_marker(pytest.mark.skip(reason="needs a feature of Chromium's driver"))
+            item.add_marker(pytest.mark.skip(reason="needs Chromium"))
         if item.get_closest_marker("accessibility") and not config.option.accessibility:
             item.add_marker(pytest.mark.skip(reason="needs --accessibility"))
 

@@ -27,6 +27,7 @@ def test_a_jwt_likes_an_external_item_and_twin_buttons_agree(page, embed):
     assert live_count("aB-7", "video") == 1
 
 
+@pytest.mark.chromium_only  # A new Firefox repeats the preflights of its first few calls.
 def test_likes_of_one_type_share_one_preflight(page, embed, wire):
     embed(video(1, count=0) + video(2, count=0), f'data-token="{token()}"')
     first, second = page.get_by_role("button").all()
