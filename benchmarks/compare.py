@@ -12,7 +12,7 @@ from benchmarks.timer import Timer
 from benchmarks.ways import Ways
 
 NODE = ["express", "fastify"]
-DJANGO = ["stock", "vote", "stock_list"]
+DJANGO = ["stock", "vote", "direct", "stock_list"]
 # These run on the cluster too.
 TABLE = ["token", "service", "jwt", "new_user", "visitor", "cookie", "one_item", "returning"]
 READS = ["blog_list", "states", "hot_reads"]
@@ -24,6 +24,7 @@ OTHER_RATIOS = [
     ("token", "fastify"),
     ("token", "stock"),
     ("token", "vote"),
+    ("direct", "vote"),
     ("one_item", "token"),
     ("blog_list", "stock_list"),
 ]

@@ -49,6 +49,12 @@ def redis(transactional_db, monkeypatch):
     return client
 
 
+@pytest.fixture(autouse=True)
+def _no_courier(monkeypatch):
+    """In direct mode too, events wait until the test delivers them."""
+    monkeypatch.setattr("thumbs.events.courier.send", lambda: None)
+
+
 @pytest.fixture
 def make_user():
     numbers = count(1)

@@ -1,6 +1,6 @@
 """What the tests of lists share."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -9,6 +9,7 @@ from django.db import connection
 
 from blogs.models import Blog
 from thumbs import registry
+from thumbs.conf import conf
 from thumbs.db.dialect import sql
 from thumbs.errors import RedisUnavailable
 from thumbs.redis.client.connection import transport
@@ -39,6 +40,8 @@ def walk(page_at):
 
 
 def redis_down():
+    if conf().direct:
+        return nullcontext()
     return patch.object(type(transport()), "exchange", side_effect=RedisUnavailable)
 
 

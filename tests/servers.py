@@ -21,6 +21,7 @@ DATABASE = pytest.StashKey[Database]()
 REDIS = pytest.StashKey[Redis]()
 CLUSTER = pytest.StashKey[Cluster]()
 CLEANUP = pytest.StashKey[ExitStack]()
+WITH_REDIS = {"deploy", "faults", "scale_out", "stores", "upgrade"}  # Whole folders.
 
 
 class SQLite:
@@ -46,6 +47,7 @@ KINDS = {**DATABASES, "sqlite": SQLite}
 
 def pytest_addoption(parser):
     parser.addoption("--database", choices=KINDS, default="mysql", help="default: mysql")
+    parser.addoption("--direct", action="store_true", help="run in direct mode, with no Redis")
     parser.addoption(
         "--cluster", action="store_true", help="keep the likes in a Redis Cluster of 3 primaries"
     )
@@ -62,6 +64,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "scale_out: runs only with --scale-out")
     config.addinivalue_line("markers", "on_both_servers: `api` is WSGI, and then ASGI")
     config.addinivalue_line("markers", "database(*names): runs only on these databases")
+    config.addinivalue_line("markers", "with_redis: does not run with --direct")
     config.addinivalue_line("markers", "one_node: does not run with --cluster")
     config.addinivalue_line("markers", "chromium_only: does not run with --firefox")
     config.addinivalue_line("markers", "accessibility: runs only with --accessibility")
@@ -75,6 +78,10 @@ def pytest_collection_modifyitems(config, items):
             only := item.get_closest_marker("database")
         ) and config.option.database not in only.args:
             item.add_marker(pytest.mark.skip(reason=f"is about {' or '.join(only.args)}"))
+        if config.option.direct and (
+            item.get_closest_marker("with_redis") or item.path.parent.name in WITH_REDIS
+        ):
+            item.add_marker(pytest.mark.skip(reason="is about Redis or the sync"))
         if item.get_closest_marker("one_node") and config.option.cluster:
             item.add_marker(pytest.mark.skip(reason="is about a single Redis"))
         if item.get_closest_marker("chromium_only") and config.option.firefox:
@@ -105,6 +112,8 @@ def pytest_load_initial_conftests(early_config):
         SECRET_KEY=secrets.token_urlsafe(50),
         THUMBSITE_HOME=str(folder / "home"),
     )
+    if early_config.known_args_namespace.direct:
+        os.environ["THUMBS_CACHE"] = "none"
     if early_config.known_args_namespace.cluster:
         cluster = early_config.stash[CLUSTER] = Cluster(folder / "cluster", durable=False)
         os.environ.update(

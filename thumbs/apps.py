@@ -13,14 +13,17 @@ class ThumbsConfig(AppConfig):
     def ready(self) -> None:
         from thumbs import checks, extras, receivers  # noqa: F401
         from thumbs.conf import conf
-        from thumbs.events import outbox
+        from thumbs.db import latches
+        from thumbs.events import courier, outbox
         from thumbs.ops import schedules, server_checks, stored_types  # noqa: F401
         from thumbs.registry import register_external
 
         receivers.connect()
+        outbox.queued.connect(courier.send_on_commit)
         if extras.installed("metrics"):
             import_module("thumbs.ops.prometheus")
         post_migrate.connect(schedules.install_after_migrate, sender=self)
         post_migrate.connect(outbox.announce_after_migrate, sender=self)
+        post_migrate.connect(latches.create_after_migrate, sender=self)
         for name in conf().external_types:
             register_external(name, public=name in conf().public_types)

@@ -57,7 +57,8 @@ def check_database(**_: Any) -> list[CheckMessage]:
 @checks.register("thumbs", checks.Tags.caches)
 def check_cache(**_: Any) -> list[CheckMessage]:
     """Likes wait in this cache's Redis, and `cache.clear()` empties a whole Redis database."""
-    alias = conf().cache
+    if not (alias := conf().cache):
+        return []
     if missing := extras.require("redis", f"CACHES[{alias!r}]"):
         return [*missing]
     from django_redis.cache import RedisCache

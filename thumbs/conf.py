@@ -11,7 +11,7 @@ from django.dispatch import receiver
 
 @dataclass(frozen=True, slots=True)
 class Conf:
-    cache: str = "thumbs"
+    cache: str = "thumbs"  # Empty in direct mode.
     shards: int = 1
     min_replicas: int = 0
     accept_loss: bool = False
@@ -25,16 +25,21 @@ class Conf:
     webhook_secret: str = ""
     stream_url: str = ""
     stream_length: int = 1_000_000
+    live_tests: bool = False
+
+    @property
+    def direct(self) -> bool:
+        """Tell whether likes go straight to the database, with no Redis in front."""
+        return not self.cache
 
 
 @cache
 def conf() -> Conf:
-    return Conf(
-        **{
-            field.name: getattr(settings, f"THUMBS_{field.name.upper()}", field.default)
-            for field in fields(Conf)
-        }  # type: ignore[arg-type]
-    )
+    names = {field.name: f"THUMBS_{field.name.upper()}" for field in fields(Conf)}
+    given = {key: getattr(settings, name) for key, name in names.items() if hasattr(settings, name)}
+    if not given.get("cache", "thumbs" in settings.CACHES):
+        given |= {"cache": "", "shards": 1}
+    return Conf(**given)
 
 
 @receiver(setting_changed)

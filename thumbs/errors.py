@@ -154,3 +154,28 @@ class ForeignRedis(Unavailable):
             )
             % {"owner": owner, "own": own}
         )
+
+
+class RedisInTests(ForeignRedis):
+    """Likes in Redis outlive a test's rollback, and the Redis may be a developer's own."""
+
+    def __init__(self, *, owner: str, own: str) -> None:
+        self.owner, self.own = owner, own
+        text = _(
+            "The test database %(own)s may not use this Redis, which belongs to %(owner)s. "
+            "Set THUMBS_CACHE = None in the settings of your tests."
+        )
+        Unavailable.__init__(self, text % {"owner": owner, "own": own})
+
+
+class NoRedis(RedisUnavailable):
+    message = _("This needs Redis, and thumbs runs in direct mode.")
+
+
+class RedisInUse(Unavailable):
+    code = "redis_in_use"
+    message = _(
+        "This database is in use with Redis, where likes may wait, but this process has no "
+        "Redis for thumbs. Put that setting back. To go on without Redis, run "
+        "`switch_thumbs_to_direct`."
+    )

@@ -138,6 +138,19 @@ class WeekLeader(ItemRow):
         return f"{self.item_type}:{self.item_id} {self.day}"
 
 
+class UnrankedChange(ItemRow):
+    """A daily count that a direct write changed, and that the weeks have yet to take in."""
+
+    day = models.DateField()
+    likes = models.IntegerField()  # Negative for those that went.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.item_type}:{self.item_id} {self.day}"
+
+
 class SyncCursor(models.Model):
     """How far a shard has been applied. Its row lock is the sync's only mutual exclusion."""
 
@@ -159,6 +172,19 @@ class SyncCursor(models.Model):
 
     def __str__(self) -> str:
         return f"shard {self.shard}"
+
+
+class Latch(models.Model):
+    """One of the rows that writes lock in direct mode. See `thumbs.db.latches`."""
+
+    number = models.PositiveSmallIntegerField(primary_key=True)
+    direct = models.BooleanField()  # False while the database is in use with Redis.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"latch {self.number}"
 
 
 class SliceLog(models.Model):

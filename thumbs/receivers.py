@@ -9,20 +9,24 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.db import models, transaction
-from django.db.models.signals import post_delete, post_save, pre_save
+from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 
+from thumbs.conf import conf
+from thumbs.db import latches
 from thumbs.errors import Unavailable
+from thumbs.models import ThumbCount
 from thumbs.ops import erasure
 from thumbs.redis import entries
 from thumbs.registry import ItemType, all_types, type_registered, types_of
-from thumbs.sync import deletions
+from thumbs.sync import deletions, direct
 from thumbs.values.items import Item
 
-_NUMBERED_AT = "_thumbs_numbered_at"
+_NUMBERED_AT, _IS_DIRECT = "_thumbs_numbered_at", "_thumbs_is_direct"
 
 
 def connect() -> None:
     for model in _with_proxies(get_user_model()):
+        pre_delete.connect(_deleting, model)
         post_delete.connect(_user_deleted, model)
     type_registered.connect(_watch)
     for item_type in all_types():
@@ -36,6 +40,7 @@ def _watch(*, item_type: ItemType, **_: Any) -> None:
                 pre_save.connect(_saving_item, model)
                 post_save.connect(_item_saved, model)
         for model in _with_proxies(item_type.key.model):
+            pre_delete.connect(_deleting, model)
             post_delete.connect(_item_deleted, model)
 
 
@@ -66,18 +71,32 @@ def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
                     deletions.item_deleted(item, vanished=True)
 
     numbered_at = vars(instance).pop(_NUMBERED_AT, -inf)
-    if created:
+    if created and not conf().direct:
         items = _items(instance)
         transaction.on_commit(tell_redis, robust=True)
+
+
+def _deleting(*, instance: models.Model, **_: Any) -> None:
+    """Take the latches before the row, as a like does, or the two could deadlock."""
+    vars(instance)[_IS_DIRECT] = conf().direct and latches.hold()
 
 
 def _item_deleted(*, instance: models.Model, **_: Any) -> None:
     """A parent's row has a signal of its own, unless `keep_parents` spares it."""
     for each in types_of(type(instance)):
         if each.key and each.key.model._meta.concrete_model is instance._meta.concrete_model:
-            deletions.item_deleted(Item.of(each.name, each.canonical(instance)))
+            item = Item.of(each.name, each.canonical(instance))
+            if vars(instance).get(_IS_DIRECT) and not _was_ever_liked(item):
+                continue
+            deletions.item_deleted(item)
+            direct.follow_deletion()
+
+
+def _was_ever_liked(item: Item) -> bool:
+    return ThumbCount.objects.filter(item_type=item.type, item_id=item.id).exists()
 
 
 def _user_deleted(*, instance: models.Model, **_: Any) -> None:
     deletions.user_deleted(str(instance.pk))
+    direct.follow_deletion()
     erasure.forget(instance)

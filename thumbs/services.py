@@ -12,7 +12,7 @@ from thumbs.cache.trips import perform, perform_in_bulk
 from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import NotFound
 from thumbs.registry import ItemType, all_types, get_type, identify
-from thumbs.sync import deletions
+from thumbs.sync import deletions, direct
 from thumbs.values.items import Item
 from thumbs.values.people import Person
 from thumbs.values.states import Outcome
@@ -77,3 +77,4 @@ def _hide_trashed(writes: Sequence[Write]) -> None:
 def delete_item(item_type: str, item_id: object) -> None:
     """Remove all likes of an external item. Deleting a registered model's row does this itself."""
     deletions.item_deleted(Item.of(item_type, get_type(item_type).canonical(item_id)))
+    direct.follow_deletion()

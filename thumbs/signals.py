@@ -24,5 +24,6 @@ class Event:
         return self.type == LIKED
 
 
-# Sent in a worker with `sender=Event` and `event`, at least once per stored change.
+# Sent with `sender=Event` and `event`, at least once per stored change: in a worker, or in direct
+# mode after the commit.
 thumb_changed = Signal()

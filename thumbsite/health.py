@@ -26,7 +26,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
     ready = now.redis_up or (now.mysql_up and not now.foreign_redis)
     body = {
         "status": "down" if not ready else "degraded" if now.problems else "ok",
-        "redis": "up" if now.redis_up else "down",
+        "redis": "none" if now.direct else "up" if now.redis_up else "down",
         "mysql": "up" if now.mysql_up else "down",
         "lag_seconds": now.lag_seconds,
         "problems": [problem.code for problem in now.problems],

@@ -200,6 +200,7 @@ globals().update(
     (name, env(name, cast=cast))
     for name, cast in {
         "THUMBS_ACCEPT_LOSS": bool,
+        "THUMBS_CACHE": lambda alias: None if alias.lower() == "none" else alias,
         "THUMBS_USER_RATE": str,
         "THUMBS_IP_RATE": str,
         "THUMBS_NUM_PROXIES": int,
@@ -213,6 +214,7 @@ globals().update(
     }.items()
     if name in env
 )
+THUMBS_LIVE_TESTS = True  # They start a Redis of their own, and empty it between tests.
 THUMBS_SHARDS = env.int("THUMBS_SHARDS", default=_redis.shards)
 THUMBS_MIN_REPLICAS = env.int("THUMBS_MIN_REPLICAS", default=_redis.min_replicas)
 LOGIN_RATE = env.str("LOGIN_RATE", default="30/min")

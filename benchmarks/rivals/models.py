@@ -2,6 +2,8 @@ from django.contrib.auth.models import User
 from django.db import models
 from vote.models import VoteModel
 
+from thumbs.fields import ThumbCountField
+
 
 class Blog(VoteModel):
     author = models.ForeignKey(User, models.CASCADE)
@@ -9,3 +11,4 @@ class Blog(VoteModel):
     content = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
+    likes = ThumbCountField(db_default=0)  # django-vote keeps its counts in this row too.

@@ -1,4 +1,4 @@
-"""Stock Django and django-vote, on the product's own database and Redis servers."""
+"""Stock Django, django-vote and direct mode, on the product's own servers."""
 
 import random
 import subprocess
@@ -44,6 +44,11 @@ class DjangoRivals:
     def vote(self) -> None:
         self._time_likes(
             "vote", "/vote", lambda: self.query("SELECT COUNT(*) FROM vote_vote")[0][0]
+        )
+
+    def direct(self) -> None:
+        self._time_likes(
+            "direct", "/thumbs/blog", lambda: self.query("SELECT SUM(likes) FROM rivals_blog")[0][0]
         )
 
     def stock_list(self) -> None:

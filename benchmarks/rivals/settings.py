@@ -15,6 +15,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "rest_framework.authtoken",
     "vote",
+    "thumbs",  # With no cache of its own, so in direct mode.
     "benchmarks.rivals",
 ]
 MIDDLEWARE = [
@@ -35,3 +36,4 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
     "DEFAULT_THROTTLE_RATES": {"user": "100000000/min"},
 }
+THUMBS_USER_RATE = THUMBS_IP_RATE = "100000000/min"

@@ -46,6 +46,7 @@ def test_lists_show_unsynced_likes_and_the_viewers_state(api, alice, bob, blog):
 
 
 @pytest.mark.parametrize(("path", "queries"), [("/blogs", 2), ("/blogs/1/comments", 3)])
+@pytest.mark.with_redis
 def test_a_warm_page_costs_fixed_queries_and_one_round_trip(
     api, alice, make_blog, path, queries, django_assert_num_queries, monkeypatch
 ):

@@ -149,6 +149,7 @@ def test_a_mysql_outage_is_a_503_page(reader, path):
     assert "The database is unavailable." in response.text
 
 
+@pytest.mark.with_redis
 def test_reading_and_writing_go_on_without_redis(reader, alice, blog, monkeypatch):
     def fail(*args):
         raise RedisUnavailable

@@ -1,31 +1,29 @@
 import os
-import subprocess
-import sys
-import zipfile
 from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
-from tests.host.project import CHECKOUT, Project
+from tests.host.project import BEFORE, Project, build_app
 from tests.waiting import wait_for
 from thumbsite.dev.process import free_port
 
 
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    return build_app(tmp_path_factory.mktemp("app"))
+
+
 @pytest.fixture(scope="module")
-def host(tmp_path_factory, database_server, redis_server):
+def host(tmp_path_factory, database_server, redis_server, installed, pytestconfig):
     """The guide's project on the built wheel, with a database of its own."""
     folder = tmp_path_factory.mktemp("host")
-    command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder]
-    subprocess.run(command, cwd=CHECKOUT, check=True, capture_output=True)
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        wheel.extractall(folder / "installed")
     with closing(database_server.connect()) as mysql:
         mysql.query("CREATE DATABASE shop CHARACTER SET utf8mb4")
     project = Project(
         folder / "project",
-        folder / "installed",
+        installed,
         THUMBS_ACCEPT_LOSS="true",
         PATH=os.environ["PATH"],
         DATABASE_URL=database_server.url_of("shop"),
@@ -33,7 +31,7 @@ def host(tmp_path_factory, database_server, redis_server):
         BROKER_URL=f"redis+socket://{redis_server.socket}?virtual_host=2",
         THUMBS_REDIS_URL=f"{redis_server.url}?db=5",
     )
-    project.build()
+    project.build(BEFORE, with_redis=not pytestconfig.option.direct)
     yield project
     with closing(database_server.connect()) as mysql:
         mysql.query("DROP DATABASE shop")

@@ -5,13 +5,14 @@ import re
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 from textwrap import dedent
 
 from thumbsite.dev.home import IMPORT_ROOT as CHECKOUT
 from thumbsite.dev.process import Process
 
-# What the project has before it meets thumbs. Its `users` app has the name of one in the wheel.
+# What the project has before it meets thumbs.
 BEFORE = {
     "shop/settings.py": """
         import os
@@ -57,6 +58,7 @@ BEFORE = {
         ]
     """,
     "users/__init__.py": "",
+    "users/migrations/__init__.py": "",
     "users/models.py": """
         import uuid
         from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
@@ -82,6 +84,7 @@ BEFORE = {
                 return "Member"
     """,
     "recipes/__init__.py": "",
+    "recipes/migrations/__init__.py": "",
     "recipes/views.py": """
         from django.views.generic import DetailView
         from rest_framework import exceptions, generics
@@ -104,30 +107,43 @@ BEFORE = {
 }
 
 
-def guide_examples():
+def build_app(folder):
+    """Build django-thumbsite, by way of its source distribution. Give the unpacked wheel."""
+    command = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, "packaging/app"]
+    subprocess.run(command, cwd=CHECKOUT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "installed")
+    return folder / "installed"
+
+
+def guide_examples(*, with_redis):
     guide = (CHECKOUT / "docs" / "django-app.md").read_text()
+    guide = guide if with_redis else guide.partition("\n## Add Redis")[0]
     examples = re.findall(r"^```\w+\n\{?# (\S+).*?\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)
     assert len(examples) * 2 == guide.count("```")
     return examples
 
 
 class Project:
-    def __init__(self, folder, installed, **env):
+    def __init__(self, folder, installed, libraries=None, **env):
         self.folder = folder
-        libraries = {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
+        libraries = libraries or {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
         self.env = {**env, "PYTHONPATH": ":".join(map(str, [folder, installed, *libraries]))}
         self.python = [sys.executable, "-S"]  # No .pth file can lead back to the checkout.
 
-    def build(self):
+    def build(self, before, *, with_redis):
         self.folder.mkdir()
         self.run("-m", "django", "startproject", "shop", ".")
-        for name, text in [*BEFORE.items(), *guide_examples()]:
+        self.append([*before.items(), *guide_examples(with_redis=with_redis)])
+        self.manage("makemigrations")
+        self.manage("migrate")
+
+    def append(self, texts):
+        for name, text in texts:
             path = Path(self.folder, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("a") as file:
                 file.write(f"\n{dedent(text)}\n")
-        self.manage("makemigrations", "users", "recipes")
-        self.manage("migrate")
 
     def run(self, *arguments, check=True, stdin=None, **env):
         result = subprocess.run(

@@ -3,6 +3,9 @@
 import re
 from uuid import uuid4
 
+import pytest
+from redis import Redis
+
 from tests.waiting import wait_for
 
 
@@ -21,6 +24,7 @@ def stored(host):
     )
 
 
+@pytest.mark.with_redis
 def test_a_store_that_can_lose_likes_is_refused_at_the_first_like(host, ids):
     code = f"""from thumbs import services
 services.like(Member.objects.first(), "tip", {ids.tip})"""
@@ -29,7 +33,7 @@ services.like(Member.objects.first(), "tip", {ids.tip})"""
     assert "appendonly no" in result.stderr
 
 
-def test_it_needs_thumbs_alone_and_no_checkout(host):
+def test_it_needs_thumbs_alone_and_no_checkout(host, installed):
     loaded, apps = host.shell("""
         import sys
         from django.conf import settings
@@ -40,17 +44,19 @@ def test_it_needs_thumbs_alone_and_no_checkout(host):
         files = [sys.modules[name].__file__ for name in names if name in sys.modules]
         result = files, settings.INSTALLED_APPS
     """)
-    assert loaded == [str(host.folder.parent / "installed/thumbs/__init__.py")]
+    assert loaded == [str(installed / "thumbs/__init__.py")]
     others = [app for app in apps if not app.startswith("django.contrib.")]
     assert others == ["rest_framework", "users", "recipes", "thumbs"]
 
 
+@pytest.mark.with_redis
 def test_a_redis_database_shared_with_a_cache_is_refused(host):
     result = host.manage("check", check=False, CACHE_URL=host.env["THUMBS_REDIS_URL"])
     assert result.returncode == 1
     assert "share a Redis database" in result.stderr
 
 
+@pytest.mark.with_redis
 def test_the_projects_own_celery_stores_a_like(host, browser, ids):
     assert browser().put(f"/api/thumbs/recipe/{ids.pie}").status_code == 401
     outcome = like(browser, "ben", ids.pie.upper().replace("-", ""))
@@ -63,6 +69,44 @@ def test_the_projects_own_celery_stores_a_like(host, browser, ids):
     ):
         wait_for(lambda: results(browser("ben"), "/api/rankings/recipe?period=all"))
     assert stored(host) == [1, {"Pie": 1, "Soup": 0}]
+
+
+@pytest.mark.with_redis
+def test_the_loop_does_celerys_work_and_syncs_once_more_as_it_stops(host, browser, ids):
+    host.shell("""
+        DeadLetter.objects.create(record="x", cause="y")
+    """)
+    host.append(
+        [
+            (
+                "shop/settings.py",
+                """
+        ADMINS = [("Root", "root@shop.example")]
+        EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+    """,
+            )
+        ]
+    )
+    like(browser, "ben", ids.pie)
+    with host.process("loop", "manage.py", "sync_thumbs", "--loop", "30") as loop:
+        wait_for(lambda: results(browser("ben"), "/api/rankings/recipe?period=all"))
+        wait_for(lambda: "New dead letters: 1" in loop.log.read_text())
+        like(browser, "ann", ids.pie)
+    assert stored(host) == [2, {"Pie": 2, "Soup": 0}]
+
+
+@pytest.mark.with_redis
+@pytest.mark.parametrize("number", [5, 6], ids=["in use", "still empty"])
+def test_the_projects_tests_never_touch_its_redis(host, browser, ids, redis_server, number):
+    like(browser, "ben", ids.pie)
+    url = f"{redis_server.url}?db={number}"
+    with Redis.from_url(url) as redis:
+        before = set(redis.keys())
+        assert "OK" in host.manage("test", THUMBS_REDIS_URL=url).stderr
+        code = "from django.core.management import call_command; call_command('test')"
+        forgetful = host.manage("shell", "--command", code, check=False, THUMBS_REDIS_URL=url)
+        assert "Set THUMBS_CACHE = None" in forgetful.stderr
+        assert set(redis.keys()) <= before
 
 
 def test_python_the_serializer_and_the_template(host, browser, ids):
@@ -97,6 +141,7 @@ def test_python_the_serializer_and_the_template(host, browser, ids):
     """) == [1, [["Pepper", 1], ["Salt", 0]], [[1, 1], [0, 0]]]
 
 
+@pytest.mark.with_redis
 def test_a_first_like_outlives_the_rollback_of_its_request(host, browser, ids):
     assert browser("ben").post(f"/recipes/{ids.pie}/like-and-fail").status_code == 400
     assert like(browser, "ann", ids.pie)["count"] == 2

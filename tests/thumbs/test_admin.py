@@ -172,6 +172,7 @@ def test_only_ticked_rows_are_removed(admin_client, thumb, bob, blog):
     assert_settled(blog, bob)
 
 
+@pytest.mark.with_redis
 def test_the_sync_page_shows_what_waits_and_stores_it(admin_client, thumb, alice, bob, blog):
     services.unlike(alice, "blog", blog.pk)
     services.like(bob, "blog", blog.pk)
@@ -182,12 +183,14 @@ def test_the_sync_page_shows_what_waits_and_stores_it(admin_client, thumb, alice
     assert_settled(blog, bob)
 
 
+@pytest.mark.with_redis
 def test_sync_now_stops_when_its_time_is_up(admin_client, thumb, bob, blog, monkeypatch):
     monkeypatch.setattr(sync_page, "REQUEST_SECONDS", 0)
     services.like(bob, "blog", blog.pk)
     assert "More are waiting." in admin_client.post(f"{SYNC}now/", follow=True).text
 
 
+@pytest.mark.with_redis
 def test_the_dashboard_shows_likes_and_leads_to_a_removal(
     api, admin_client, thumb, alice, blog, settings
 ):
@@ -207,6 +210,7 @@ def test_the_dashboard_shows_likes_and_leads_to_a_removal(
     assert_settled(blog)
 
 
+@pytest.mark.with_redis
 def test_every_page_opens_with_redis_down(admin_client, thumb, stop_redis):
     rows = [
         thumb,

@@ -75,6 +75,7 @@ def test_repaired_drift_is_mailed_and_a_dry_run_is_not(mailoutbox, alice, blog):
     assert f"blog:{blog.pk}" in mail.body
 
 
+@pytest.mark.with_redis
 def test_lag_is_mailed_once_an_hour_whichever_store_remembers(mailoutbox, redis, lagging):
     call_command("thumb_status", alert=True, verbosity=0)
     new_process()
@@ -88,6 +89,7 @@ def test_lag_is_mailed_once_an_hour_whichever_store_remembers(mailoutbox, redis,
     assert len(mailoutbox) == 2
 
 
+@pytest.mark.with_redis
 def test_lag_is_mailed_once_when_mysql_is_the_cause(mailoutbox, lagging):
     with mysql_down():
         alerts.check_all()
@@ -98,6 +100,7 @@ def test_lag_is_mailed_once_when_mysql_is_the_cause(mailoutbox, lagging):
     assert "MySQL is unavailable" in mail.body
 
 
+@pytest.mark.with_redis
 def test_lag_is_mailed_when_redis_is_the_cause(mailoutbox):
     sync()
     with redis_down():
@@ -109,6 +112,7 @@ def test_lag_is_mailed_when_redis_is_the_cause(mailoutbox):
     assert "Redis is unavailable" in mail.body
 
 
+@pytest.mark.with_redis
 def test_a_failed_mail_breaks_nothing_and_is_tried_again(
     mailoutbox, settings, lagging, alice, blog
 ):

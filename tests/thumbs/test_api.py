@@ -27,6 +27,7 @@ def test_like_repeat_read_and_unlike(api, alice, blog):
     assert client.delete(url).json() == {**state, "liked": False, "count": 0, "changed": True}
 
 
+@pytest.mark.with_redis
 def test_a_warm_like_is_one_round_trip_and_no_sql(
     api, alice, blog, monkeypatch, settings, django_assert_num_queries
 ):
@@ -105,6 +106,7 @@ def test_what_is_not_the_api_is_still_a_problem_document(api, alice):
     assert {"PUT", "HEAD"} <= set(answer.headers["Allow"].split(", "))
 
 
+@pytest.mark.with_redis
 def test_with_redis_down_writes_are_refused_and_reads_come_from_mysql(
     api, alice, bob, blog, monkeypatch
 ):

@@ -16,6 +16,8 @@ from thumbs.redis.keys import shard_of, shards
 from thumbs.services import like, set_many, unlike
 from users.models import User
 
+pytestmark = pytest.mark.with_redis
+
 
 def test_a_stored_like_outlives_a_wipe(redis, alice, blog):
     like(alice, "blog", blog.pk)

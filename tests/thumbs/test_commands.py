@@ -24,6 +24,7 @@ def run(*arguments):
     return " ".join(output.getvalue().split())
 
 
+@pytest.mark.with_redis
 def test_sync_stores_what_waits(alice, blog):
     like(alice, "blog", blog.pk)
     assert "Changes stored: 1." in run("sync_thumbs")
@@ -41,6 +42,7 @@ def test_a_dry_run_reports_what_a_real_one_repairs(alice, blog):
     assert "checked 1, repaired 1" in run("thumb_status")
 
 
+@pytest.mark.with_redis
 def test_rebuild_follows_a_restored_mysql(alice, blog):
     like(alice, "blog", blog.pk)
     sync()
@@ -53,11 +55,13 @@ def test_rebuild_follows_a_restored_mysql(alice, blog):
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize(("outage", "store"), [(redis_down, "Redis"), (mysql_down, "MySQL")])
+@pytest.mark.with_redis
 def test_a_store_that_is_down_is_named_in_one_line(command, outage, store):
     with outage(), pytest.raises(CommandError, match=rf"\A{store} is unavailable[^\n]*\Z"):
         run(command)
 
 
+@pytest.mark.with_redis
 def test_status_gives_what_each_store_knows(redis, alice, bob, blog):
     sync()
     like(alice, "blog", blog.pk)
@@ -75,6 +79,7 @@ def test_status_gives_what_each_store_knows(redis, alice, bob, blog):
     assert now.last_sync_at
 
 
+@pytest.mark.with_redis
 def test_status_shows_the_window_that_a_wipe_may_have_lost(redis):
     sync()
     redis.flushall()
@@ -94,11 +99,13 @@ def test_status_shows_the_window_that_a_wipe_may_have_lost(redis):
         ({"user": "default on nopass ~* &* +@all -@dangerous"}, "unknown"),
     ],
 )
+@pytest.mark.with_redis
 def test_status_gives_the_loss_window(tmp_path, options, window):
     with Redis(tmp_path, options=options) as server, redis_at(server.url):
         assert f"Loss window: {window}" in run("thumb_status")
 
 
+@pytest.mark.with_redis
 def test_status_as_json(alice, bob, blog):
     like(alice, "blog", blog.pk)
     run("compensate_thumbs")

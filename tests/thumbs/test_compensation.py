@@ -17,6 +17,7 @@ from thumbs.services import like, set_many, unlike
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
+from thumbs.values.items import Item
 from thumbs.values.records import Record
 from thumbs.values.times import to_ms
 
@@ -42,7 +43,9 @@ DRIFTS = {
 }
 
 
-@pytest.mark.parametrize("drift", DRIFTS)
+@pytest.mark.parametrize(
+    "drift", [*sorted(DRIFTS.keys() - {"live"}), pytest.param("live", marks=pytest.mark.with_redis)]
+)
 def test_drift_is_reported_then_repaired(redis, liked, alice, bob, drift):
     DRIFTS[drift](redis, f"blog:{liked.pk}")
     assert compensate(repair=False).drifted == 1
@@ -60,6 +63,7 @@ def test_a_mirror_with_no_likes_behind_it_is_cleared(blog):
     assert_settled(blog)
 
 
+@pytest.mark.with_redis
 def test_pending_changes_are_no_drift_and_a_dry_run_leaves_them(liked, alice, bob):
     unlike(alice, "blog", liked.pk)
     assert compensate(repair=False).drifted == 0
@@ -68,6 +72,7 @@ def test_pending_changes_are_no_drift_and_a_dry_run_leaves_them(liked, alice, bo
     assert_settled(liked, bob)
 
 
+@pytest.mark.with_redis
 def test_a_dry_run_says_what_a_sealed_slice_kept_it_from_checking(liked, alice):
     unlike(alice, "blog", liked.pk)
     Loop(shard_of(f"blog:{liked.pk}")).turn()
@@ -184,7 +189,7 @@ def test_likes_of_many_users_who_seem_gone_stay_until_confirmed(liked, alice, bo
 def test_days_are_recounted_after_a_change_of_time_zone(settings, make_user, blog, zone):
     nights = [datetime(2024, *day, tzinfo=UTC) for day in [(3, 10), (4, 6), (10, 5), (11, 3)]]
     times = [night + timedelta(minutes=n) for night in nights for n in range(0, 2880, 195)]
-    item = f"blog:{blog.pk}"
+    item = Item.of("blog", blog.pk)
     runs.store(
         shard_of(item), [Record.imported(item, str(make_user().pk), to_ms(time)) for time in times]
     )

@@ -11,6 +11,8 @@ from thumbs.redis.keys import shard_of
 from thumbs.services import like
 from thumbs.sync import counts
 
+pytestmark = pytest.mark.with_redis
+
 
 def test_a_row_that_mysql_rejects_is_undone_in_redis(alice, bob, blog, request):
     def execute(statement):
@@ -44,7 +46,7 @@ def test_a_malformed_record_does_not_block_its_slice(redis, alice, blog, pair):
 
 
 def test_a_deadlock_is_retried(alice, blog, monkeypatch):
-    def deadlock(deltas):
+    def deadlock(deltas, **_):
         monkeypatch.undo()
         raise OperationalError(1213, "Deadlock found")
 
@@ -56,7 +58,7 @@ def test_a_deadlock_is_retried(alice, blog, monkeypatch):
 
 
 def test_an_outage_leaves_the_slice_for_the_next_run(alice, blog, monkeypatch):
-    def outage(deltas):
+    def outage(deltas, **_):
         raise OperationalError(2013, "Lost connection")
 
     like(alice, "blog", blog.pk)

@@ -64,6 +64,7 @@ def test_a_cascade_removes_every_type_of_like(alice, bob, blog):
     assert_nothing_left()
 
 
+@pytest.mark.with_redis
 def test_a_deletion_with_redis_down_is_finished_by_the_sync(alice, bob, blog, monkeypatch):
     def down(*args, **kwargs):
         raise RedisUnavailable
@@ -89,6 +90,7 @@ def test_a_deletion_that_rolls_back_removes_nothing(alice, blog):
     assert_settled(blog, alice)
 
 
+@pytest.mark.with_redis
 def test_a_large_deletion_goes_in_steps(make_user, blog, monkeypatch):
     monkeypatch.setattr(deletions, "ROWS_PER_STEP", 4)
     for _ in range(10):
@@ -102,6 +104,7 @@ def test_a_large_deletion_goes_in_steps(make_user, blog, monkeypatch):
     assert_nothing_left()
 
 
+@pytest.mark.with_redis
 def test_a_deleted_external_id_starts_again_from_nothing(alice, bob, request):
     registry.register_external("clip")
     request.addfinalizer(lambda: registry.unregister("clip"))

@@ -42,6 +42,7 @@ def record(user, size):
     outbox.record([Record(Item.of("blog", n), str(user.pk), LIKE, STAMP) for n in range(size)])
 
 
+@pytest.mark.with_redis
 def test_ten_toggles_in_a_slice_give_one_event(heard, alice, blog):
     services.like(alice, "blog", blog.pk)
     for _ in range(5):
@@ -58,6 +59,7 @@ def test_ten_toggles_in_a_slice_give_one_event(heard, alice, blog):
     assert before <= event.time <= after
 
 
+@pytest.mark.with_redis
 def test_only_real_changes_give_events(heard, alice, bob, blog):
     services.like(bob, "blog", blog.pk)
     services.unlike(bob, "blog", blog.pk)

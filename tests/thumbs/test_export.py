@@ -36,6 +36,7 @@ def test_pending_changes_are_included(alice, bob, blog):
     assert line.startswith(f"{bob.pk},blog,{blog.pk},")
 
 
+@pytest.mark.with_redis
 def test_deleted_users_and_items_are_left_out_before_their_rows_go(tmp_path, alice, bob, blog):
     kept = (alice.pk, "video", "a")
     run_import(tmp_path, csv_of(kept, (bob.pk, "video", "a"), (alice.pk, "blog", blog.pk)))
@@ -45,6 +46,7 @@ def test_deleted_users_and_items_are_left_out_before_their_rows_go(tmp_path, ali
     assert Thumb.objects.count() == 3
 
 
+@pytest.mark.with_redis
 def test_without_redis_it_writes_nothing_unless_asked(tmp_path, child_env, alice, blog):
     text = csv_of((alice.pk, "blog", blog.pk))
     run_import(tmp_path, text)

@@ -6,6 +6,7 @@ from django.contrib.auth.models import Permission
 from tests.likes import sync
 from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
 from thumbs import selectors
+from thumbs.conf import conf
 from thumbs.db import stored
 from thumbs.services import delete_item, like, set_many, unlike
 
@@ -61,7 +62,7 @@ def test_a_like_made_again_moves_to_the_top(alice):
     like(alice, "clip", "a")
     assert history(alice, limit=1) == ["clip:a", "clip:b"]
     with redis_down():
-        assert history(alice) == ["clip:b", "clip:a"]
+        assert history(alice) == (["clip:a", "clip:b"] if conf().direct else ["clip:b", "clip:a"])
 
 
 def test_deleted_and_hidden_items_leave_before_the_sync(alice, make_blog):

@@ -21,6 +21,8 @@ from thumbs.services import like
 from thumbs.values.states import HotItem
 from users import service_keys
 
+pytestmark = pytest.mark.with_redis
+
 ANYONE = AnonymousUser()
 
 

@@ -74,6 +74,7 @@ def test_no_live_write_is_refused_beside_it(tmp_path, settings, alice, blog):
     assert live_count(blog.pk) == 3001
 
 
+@pytest.mark.with_redis
 def test_a_run_after_a_kill_finishes_the_job(tmp_path, child_env, blog):
     text = csv_of(*[(f"ext:{n % 100}", "video", n // 100) for n in range(3000)])
     (tmp_path / "likes.csv").write_text(text)

@@ -12,6 +12,7 @@ from thumbs.transfer import importing
 
 @pytest.mark.parametrize("call", ["queue", "read_slice", "release"])
 @pytest.mark.parametrize("synced", [False, True])
+@pytest.mark.with_redis
 def test_an_unlike_during_the_import_stands(tmp_path, alice, bob, blog, monkeypatch, call, synced):
     monkeypatch.setattr(importing, "BATCH", 1)
     selectors.state(alice, "blog", blog.pk)

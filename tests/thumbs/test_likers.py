@@ -111,6 +111,7 @@ def test_the_list_is_right_at_every_step_of_a_sync(blog, monkeypatch):
         assert likers(blog, limit=2) == users[:2:-1]
 
 
+@pytest.mark.with_redis
 def test_rows_alone_answer_with_the_shard_closed_or_redis_down(blog, alice, bob):
     store([(alice, blog.pk, 1000)])
     like(bob, "blog", blog.pk)

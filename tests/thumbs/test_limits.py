@@ -14,6 +14,7 @@ from thumbs.errors import RateLimited
 pytestmark = pytest.mark.on_both_servers
 
 
+@pytest.mark.with_redis
 def test_one_user_runs_out_and_others_go_on(api, alice, bob, blog, settings):
     settings.THUMBS_USER_RATE, settings.THUMBS_IP_RATE = "3/hour", "4/hour"
     url, client = f"/thumbs/blog/{blog.pk}", api(alice)
@@ -49,6 +50,7 @@ def test_a_forged_token_uses_up_nothing_of_its_victim(api, alice, blog, settings
     assert [forged.put(url).status_code, client.put(url).status_code] == [401, 200]
 
 
+@pytest.mark.with_redis
 def test_the_window_slides_and_its_log_stays_short(redis):
     (limit,) = limits.limit("test", "x", "2/hour")
     now = redis.time()[0] * 1000

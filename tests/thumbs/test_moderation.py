@@ -37,7 +37,7 @@ def forget_as_heavy(monkeypatch):
         runs.rebuild(shard)
 
 
-@pytest.mark.parametrize("heavy", [False, True])
+@pytest.mark.parametrize("heavy", [False, pytest.param(True, marks=pytest.mark.with_redis)])
 def test_stored_and_pending_likes_of_every_type_go(blogs, alice, bob, heavy, monkeypatch):
     if heavy:
         forget_as_heavy(monkeypatch)
@@ -79,6 +79,7 @@ def remove_in_the_admin(admin_client, user):
 
 
 @pytest.mark.parametrize("work", [periodic_sync, lambda: call_command("sync_thumbs")])
+@pytest.mark.with_redis
 def test_the_periodic_work_finishes_with_no_message(
     admin_client, blogs, alice, bob, monkeypatch, work
 ):
@@ -89,6 +90,7 @@ def test_the_periodic_work_finishes_with_no_message(
     assert likers() == [bob.pk]
 
 
+@pytest.mark.with_redis
 def test_short_runs_each_go_on_where_the_last_stopped(blogs, alice, bob, monkeypatch):
     forget_as_heavy(monkeypatch)
     moderation.begin_removal(alice, budget=0)
@@ -98,6 +100,7 @@ def test_short_runs_each_go_on_where_the_last_stopped(blogs, alice, bob, monkeyp
         assert len(likers()) == left
 
 
+@pytest.mark.with_redis
 def test_a_removal_whose_process_dies_is_finished(blogs, alice, bob, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(paging.Range, "first", lambda *_: sys.exit())
@@ -108,6 +111,7 @@ def test_a_removal_whose_process_dies_is_finished(blogs, alice, bob, monkeypatch
     assert likers() == [bob.pk]
 
 
+@pytest.mark.with_redis
 def test_a_removal_asked_for_while_redis_is_down_is_finished(admin_client, blogs, alice, bob):
     with redis_down():
         assert "A worker is removing" in remove_in_the_admin(admin_client, alice)

@@ -49,6 +49,7 @@ def test_a_like_counts_for_its_own_day_and_leaves_it_when_undone(settings, alice
     assert ranking(period="all") == [("b", 1)]
 
 
+@pytest.mark.with_redis
 def test_the_read_after_a_sync_rebuilds_and_later_ones_need_no_sql(
     api, alice, blog, django_assert_num_queries
 ):
@@ -97,6 +98,7 @@ def test_each_viewer_sees_what_the_hook_allows(alice, bob, make_blog):
         assert ranking("own", period="all") == []
 
 
+@pytest.mark.with_redis
 def test_many_readers_cause_one_rebuild(alice):
     store([(alice, "a", 1000)], "clip")
 

@@ -20,6 +20,7 @@ from thumbs.sync.loop import Loop
 from thumbs.values.times import to_ms
 
 
+@pytest.mark.with_redis
 def test_a_like_is_stored_with_the_time_of_the_like(alice, blog):
     before = timezone.now() - timedelta(milliseconds=1)
     like(alice, "blog", blog.pk)
@@ -74,6 +75,7 @@ def test_parallel_unlikes_take_one_like_back(alice, bob, blog):
 
 
 @pytest.mark.parametrize("action", [like, unlike])
+@pytest.mark.with_redis
 def test_a_change_that_arrives_while_its_slice_is_synced(alice, bob, blog, action):
     like(alice, "blog", blog.pk)
     run = Loop(shard_of(f"blog:{blog.pk}"))
@@ -89,6 +91,7 @@ def test_a_change_that_arrives_while_its_slice_is_synced(alice, bob, blog, actio
     assert_settled(blog, *likers)
 
 
+@pytest.mark.with_redis
 def test_a_long_gap_keeps_each_likes_own_time_and_day(redis, make_user, blog):
     times = [
         datetime(2020, 1, 1, 23, 58, tzinfo=UTC),
@@ -106,6 +109,7 @@ def test_a_long_gap_keeps_each_likes_own_time_and_day(redis, make_user, blog):
     assert {row.day.day: row.count for row in DailyCount.objects.all()} == {1: 1, 2: 2}
 
 
+@pytest.mark.with_redis
 def test_a_failed_release_is_replayed_without_effect(alice, blog, monkeypatch):
     def fail(*args, **kwargs):
         raise RedisUnavailable
@@ -135,6 +139,7 @@ def test_a_slice_of_many_windows_and_chunks(make_user, make_blog, monkeypatch):
         assert_settled(blog, *users)
 
 
+@pytest.mark.with_redis
 def test_dirty_keys_have_no_ttl_until_they_are_released(redis, alice, blog):
     shard = shard_of(f"blog:{blog.pk}")
     keys = [f"{shard.likes}{alice.pk}", f"{shard.count}blog:{blog.pk}"]
@@ -147,6 +152,7 @@ def test_dirty_keys_have_no_ttl_until_they_are_released(redis, alice, blog):
 
 
 @pytest.mark.one_node
+@pytest.mark.with_redis
 def test_a_batch_weighs_each_users_set_once(redis, alice, make_blog, settings, request):
     settings.THUMBS_SHARDS = 1
     redis.config_set("maxmemory", "1gb")

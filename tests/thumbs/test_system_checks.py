@@ -29,8 +29,8 @@ def test_the_defaults_pass():
     [
         ("THUMBS_USER_RATE", "fast", "E001"),
         ("THUMBS_IP_RATE", 100, "E001"),
-        ("THUMBS_SHARDS", 0, "E002"),
-        ("THUMBS_SHARDS", "4", "E002"),
+        pytest.param("THUMBS_SHARDS", 0, "E002", marks=pytest.mark.with_redis),
+        pytest.param("THUMBS_SHARDS", "4", "E002", marks=pytest.mark.with_redis),
         ("THUMBS_NUM_PROXIES", -1, "E002"),
         ("THUMBS_MAX_BACKLOG", 0, "E002"),
         ("THUMBS_EXTERNAL_TYPES", "video", "E003"),
@@ -40,7 +40,7 @@ def test_the_defaults_pass():
         ("USE_TZ", False, "E012"),
         ("THUMBS_CACHE", "absent", "E020"),
         ("THUMBS_CACHE", "default", "E020"),
-        ("SESSION_CACHE_ALIAS", "thumbs", "E021"),
+        pytest.param("SESSION_CACHE_ALIAS", "thumbs", "E021", marks=pytest.mark.with_redis),
     ],
 )
 def test_a_bad_setting(settings, name, value, error):
@@ -78,6 +78,7 @@ def test_the_default_cache_will_not_do(settings):
         ("redis://a.invalid:port", "redis://a.invalid/1", ["E022"]),
     ],
 )
+@pytest.mark.with_redis
 def test_a_redis_database_shared_with_another_cache(settings, backend, own, other, errors):
     settings.CACHES = {
         "default": {"BACKEND": backend, "LOCATION": other},
@@ -95,11 +96,13 @@ def test_a_redis_database_shared_with_another_cache(settings, backend, own, othe
         ({"user": "default on nopass ~* +@all -info"}, ["I031"]),
     ],
 )
+@pytest.mark.with_redis
 def test_eviction_policies(tmp_path, options, messages):
     with Redis(tmp_path, options=options) as redis, redis_at(redis.url):
         assert found("thumbs_servers") == messages
 
 
+@pytest.mark.with_redis
 def test_a_cluster_that_is_down_only_warns(tmp_path):
     port, bus_port = free_ports(2)
     options = {"cluster-enabled": "yes", "cluster-port": str(bus_port)}
@@ -110,18 +113,21 @@ def test_a_cluster_that_is_down_only_warns(tmp_path):
         assert found("thumbs_servers") == ["W030"]
 
 
+@pytest.mark.with_redis
 def test_a_redis_that_is_too_old(monkeypatch):
     old = server.setups()[0]._replace(version="6.2.14")
     monkeypatch.setattr(server, "setups", lambda: [old])
     assert found("thumbs_servers") == ["E035", "I031"]
 
 
+@pytest.mark.with_redis
 def test_another_shard_count_than_the_stored_one(settings):
     sync()
     settings.THUMBS_SHARDS = conf().shards + 1
     assert found("thumbs_servers") == ["E040", "I031"]
 
 
+@pytest.mark.with_redis
 def test_servers_that_are_down_or_new_only_warn(monkeypatch):
     with redis_down(), mysql_down():
         assert found("thumbs_servers") == ["W030", "W041"]

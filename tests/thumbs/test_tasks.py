@@ -28,6 +28,7 @@ def test_one_shard_is_synced_in_the_task_itself(settings, redis, alice, blog):
 
 
 @pytest.mark.one_node
+@pytest.mark.with_redis
 def test_several_shards_get_a_task_each(settings, redis, alice, blog):
     settings.THUMBS_SHARDS = 3
     like(alice, "blog", blog.pk)
@@ -79,7 +80,10 @@ def test_a_receiver_that_hangs_keeps_no_slot_and_no_other_destination(
     wait_for(lambda: not EventBatch.objects.exists())
 
 
-@pytest.mark.parametrize(("outage", "store"), [(redis_down, "Redis"), (mysql_down, "MySQL")])
+@pytest.mark.parametrize(
+    ("outage", "store"),
+    [pytest.param(redis_down, "Redis", marks=pytest.mark.with_redis), (mysql_down, "MySQL")],
+)
 def test_an_outage_is_one_log_line(settings, caplog, outage, store):
     settings.THUMBS_SHARDS = 1
     with outage():

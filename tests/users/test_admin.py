@@ -58,6 +58,7 @@ def test_a_users_likes_can_be_removed(act, alice, bob, blog):
     assert_settled(blog, bob)
 
 
+@pytest.mark.with_redis
 def test_with_redis_down_it_says_so_and_changes_nothing(
     act, reset_password, alice, warm, key, redis_down
 ):

@@ -60,6 +60,7 @@ def test_a_bad_operation_fails_alone_and_creates_no_user(send, blog, known):
     assert [user.external_id for user in created] == ["good", *known]
 
 
+@pytest.mark.with_redis
 def test_a_deleted_external_item_creates_no_user(send):
     services.delete_item("video", "v")
     assert send(operation()) == [{"error": "item_not_found"}]
@@ -82,6 +83,7 @@ def test_a_malformed_batch_is_400(host, body):
     assert not User.objects.exists()
 
 
+@pytest.mark.with_redis
 def test_a_full_batch_is_unlimited_and_needs_no_sql_when_warm(
     send, settings, django_assert_num_queries
 ):

@@ -29,6 +29,7 @@ def test_the_command_refuses_a_bad_name(name):
         call_command("create_service_key", name)
 
 
+@pytest.mark.with_redis
 def test_a_key_acts_for_the_user_it_names_or_for_nobody(host, django_assert_num_queries):
     assert host("u1").put(ITEM).json()["changed"]
     with django_assert_num_queries(0):
@@ -46,6 +47,7 @@ def test_an_ended_key_stops_at_once_and_creates_no_user(host, end):
     assert User.objects.get().external_id == "u1"
 
 
+@pytest.mark.with_redis
 def test_revoking_with_redis_down_changes_nothing(key, redis_down):
     with redis_down(), pytest.raises(Unavailable):
         service_keys.revoke(ServiceKey.objects.get())

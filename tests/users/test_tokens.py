@@ -29,6 +29,7 @@ def warm(api, carol, item):
     return client
 
 
+@pytest.mark.with_redis
 def test_a_warm_like_runs_no_sql(warm, item, django_assert_num_queries):
     with django_assert_num_queries(0):
         assert warm.delete(item).json()["changed"]
@@ -80,6 +81,7 @@ def test_a_login_prunes_expired_sessions(client, carol):
     assert Session.objects.get().session_key == client.session.session_key
 
 
+@pytest.mark.with_redis
 def test_redis_remembers_a_token_no_longer_than_it_lives(api, alice, item, redis):
     client = api(alice)
     Token.objects.update(expires_at=timezone.now() + timedelta(seconds=30))
@@ -132,6 +134,7 @@ def test_a_withdrawal_takes_effect_at_once_and_for_good(carol, warm, item, redis
 
 
 @pytest.mark.parametrize("route", WITHDRAWALS)
+@pytest.mark.with_redis
 def test_a_withdrawal_that_cannot_reach_redis_changes_nothing(carol, warm, item, redis_down, route):
     before = list(User.objects.values())
     with redis_down(), pytest.raises(Unavailable):
@@ -140,6 +143,7 @@ def test_a_withdrawal_that_cannot_reach_redis_changes_nothing(carol, warm, item,
     assert Token.objects.exists()
 
 
+@pytest.mark.with_redis
 def test_the_api_answers_503_to_withdrawals_with_redis_down(warm, password, redis_down):
     change = {"current_password": password, "new_password": "a new password"}
     with redis_down():

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from math import ceil
 from threading import Lock
 from time import monotonic
@@ -9,6 +10,8 @@ from time import monotonic
 from cachetools import LRUCache
 
 from thumbs.access import limits as rate_limits
+from thumbs.conf import conf
+from thumbs.db.testing import in_isolated_tests
 from thumbs.errors import RateLimited, Unavailable
 from thumbs.ops.metrics import LIMITED
 from thumbs.redis import state
@@ -16,7 +19,7 @@ from thumbs.redis.client.connection import send
 from thumbs.redis.state import Limit
 from thumbs.values.people import NOBODY
 
-# While Redis is down or full, each process keeps the windows by itself.
+# While Redis is down or full, or with none, each process keeps the windows by itself.
 own_logs: LRUCache[str, deque[float]] = LRUCache(10_000)
 _own_lock = Lock()
 
@@ -31,11 +34,11 @@ def admit(limits: Sequence[Limit]) -> None:
 
 def admit_many(requests: Sequence[state.Entry]) -> list[tuple[int, float]]:
     """Check tickets and count limits in one call. Give write.lua's code and number for each."""
-    try:
-        reply = send(state.admit(requests))
-    except Unavailable:
-        return [(state.NO_TICKET, 0) if keys else _admit_here(each) for _, keys, each in requests]
-    return list(zip(reply[2::2], reply[3::2], strict=True))
+    if not conf().direct:
+        with suppress(Unavailable):
+            reply = send(state.admit(requests))
+            return list(zip(reply[2::2], reply[3::2], strict=True))
+    return [(state.NO_TICKET, 0) if keys else _admit_here(each) for _, keys, each in requests]
 
 
 def refusals(by: Sequence[tuple[Limit, float]]) -> list[RateLimited]:
@@ -47,6 +50,8 @@ def refusals(by: Sequence[tuple[Limit, float]]) -> list[RateLimited]:
 
 
 def _admit_here(limits: Sequence[Limit]) -> tuple[int, float]:
+    if in_isolated_tests():  # The windows would outlast each test.
+        return 0, 0
     for n, limit in enumerate(limits, 1):
         if wait_ms := _wait_here(limit):
             return -n, wait_ms

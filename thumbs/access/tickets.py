@@ -56,6 +56,8 @@ def revoke(names: Iterable[str]) -> None:
 
     Call it inside the transaction that withdraws the credentials, so that both happen or neither.
     """
+    if conf().direct:
+        return
     send_many(
         [("SET", keys.ticket(name), _REVOKED, "EX", _REVOKED_LIFE) for name in names],
         replicas=conf().min_replicas,

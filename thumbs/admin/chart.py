@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from thumbs.models import Week
 from thumbs.registry import all_types
+from thumbs.sync import weeks
 from thumbs.values.times import day_of
 
 DAYS = 30
@@ -29,6 +30,7 @@ class Chart:
 
 
 def likes_per_day() -> Chart:
+    weeks.catch_up()
     today = day_of(timezone.now())
     totals = {today - timedelta(days=n): 0 for n in reversed(range(DAYS))}
     for week in Week.objects.filter(item_type__in=[t.name for t in all_types()], day__in=totals):

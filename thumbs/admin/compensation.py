@@ -29,6 +29,7 @@ class CompensationAdmin(ShowsFaults, ReadOnlyAdmin):
     def run(self, request: HttpRequest) -> HttpResponse:
         run = jobs.request_compensation(dry_run="dry_run" in request.POST)
         self.log_addition(request, run, self.kind(run))
+        jobs.start_requested()
         return redirect(reverse("admin:thumbs_compensation_change", args=[run.pk]))
 
     @admin.display(description=gettext_lazy("kind"))

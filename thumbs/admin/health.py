@@ -18,6 +18,8 @@ class Finding(NamedTuple):
 def faults(status: Status) -> list[str]:
     """Say what keeps likes from being taken or stored, each with its cause."""
     texts = [problem.text for problem in status.problems]
+    if status.direct:
+        return texts
     if not status.redis_up:
         texts.insert(0, _("Nobody can like or unlike, and this page shows only what is stored."))
     elif not texts and (

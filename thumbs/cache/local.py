@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from thumbs.conf import conf
 from thumbs.errors import Unavailable
 from thumbs.ops.metrics import LOCAL_HITS
 from thumbs.redis import hot
@@ -41,6 +42,8 @@ class LocalCounts:
 
     def look_up(self, items: Collection[Item]) -> tuple[dict[Item, Reading], Due | None]:
         """Give the cached readings, and what is worth passing to `keep` once it has been read."""
+        if conf().direct:  # Where every read is exact, and no test may see another's count.
+            return {}, None
         with self._lock:
             now = self._count(items)
             hits = {

@@ -140,7 +140,7 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
             read.narrow()
 
 
-def read_stored(reads: Sequence[Read]) -> None:
+def read_stored(reads: Sequence[Read], *, live: bool = False) -> None:
     """Take what Redis could not give from MySQL, which lacks the unsynced changes."""
     counts = stored.counts({item for read in reads for item in read.offline})
     rows = stored.rows(
@@ -155,6 +155,6 @@ def read_stored(reads: Sequence[Read]) -> None:
     for read in reads:
         for item in read.offline:
             liked = (item, read.caller.person.id) in rows
-            read.known[item] = (liked, counts[item], False) if item in counts else None
+            read.known[item] = (liked, counts[item], live) if item in counts else None
         read.offline = ()
         read.narrow()

@@ -12,11 +12,12 @@ from django.db import connection
 
 from thumbs.access import admission, callers
 from thumbs.access.callers import DOUBTED, HINTED, UNKNOWN, VERIFIED
-from thumbs.cache import TRIES, reading, writing
+from thumbs.cache import TRIES, direct, reading, writing
 from thumbs.cache.loading import load
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read
 from thumbs.cache.writing import Write
+from thumbs.conf import conf
 from thumbs.db import stored
 from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import NotFound, Rebuilding, RedisUnavailable, Unavailable
@@ -53,6 +54,8 @@ def perform_in_bulk(writes: Sequence[Write]) -> None:
 
 def try_warm(operations: Sequence[Operation], fills: Sequence[Command] = ()) -> list[Operation]:
     """Do what Redis alone can. Give the operations that are not done."""
+    if conf().direct:
+        return [each for each in operations if not each.done]
     try:
         ready = _identify([each for each in operations if not each.done])
         if writes := [each for each in ready if isinstance(each, Write)]:
@@ -68,6 +71,9 @@ def try_warm(operations: Sequence[Operation], fills: Sequence[Command] = ()) -> 
 def finish(operations: Sequence[Operation]) -> None:
     """Do the rest of what `try_warm` gave back."""
     try:
+        if conf().direct:
+            direct.perform(operations)
+            return
         for attempt in range(TRIES):
             if not operations:
                 return

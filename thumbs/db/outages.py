@@ -11,6 +11,7 @@ from django.db import InterfaceError, InternalError, OperationalError, connectio
 from thumbs.db.dialect import sql
 from thumbs.errors import (
     DatabaseUnavailable,
+    NoRedis,
     RedisIsCluster,
     RedisReadOnly,
     RedisUnavailable,
@@ -60,7 +61,7 @@ def describe(error: BaseException) -> str:
             return "Redis is a replica, and takes no writes. Its address must lead to the primary."
         case RedisIsCluster():
             return f"Redis is in cluster mode, so its URL must look like {error.right_url}"
-        case RedisUnavailable():
+        case RedisUnavailable() if not isinstance(error, NoRedis):
             return f"Redis is unavailable: {error.__cause__ or 'it did not answer a moment ago.'}"
         case DatabaseUnavailable() if error.__cause__:
             return describe(error.__cause__)

@@ -1,13 +1,15 @@
 """The queries of rankings. A top is in the order of rank: by count, and then by id."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
+from itertools import chain
 
 from django.db.models import Model
 
 from thumbs.db.dialect import sql
-from thumbs.models import DailyCount, ThumbCount, Week, WeekLeader
+from thumbs.models import DailyCount, ThumbCount, UnrankedChange, Week, WeekLeader
 from thumbs.values.batches import batched
+from thumbs.values.items import Item
 
 Top = list[tuple[str, int]]  # Item id, count.
 
@@ -83,6 +85,52 @@ def count_changes(type_name: str, by_week: Mapping[int, int]) -> None:
     sql.run(
         sql.upsert(source, Week, ["item_type", "day"], "changes", "j.more", add=True),
         [(type_name, date.fromordinal(day), more) for day, more in sorted(by_week.items())],
+    )
+
+
+def note_unranked(changed: Iterable[tuple[Item, date, int]]) -> None:
+    if values := [(*item.parts, day, likes) for item, day, likes in changed]:
+        sql.select(
+            f"INSERT INTO {sql.table(UnrankedChange)} (item_type, item_id, day, likes)"
+            f" VALUES {', '.join(['(%s, %s, %s, %s)'] * len(values))}",
+            *chain.from_iterable(values),
+        )
+
+
+def busy_weeks(type_name: str, weeks: Collection[int], quiet: int) -> list[Week]:
+    """Give those of the weeks that have had more than `quiet` changes."""
+    found = sql.select(
+        f"""
+        SELECT {sql.days_since_1970("day")} + %s, changes, leaders, cutoff_count, cutoff_id
+        FROM {sql.table(Week)} WHERE item_type = %s AND day BETWEEN %s AND %s AND changes > %s
+        """,
+        date(1970, 1, 1).toordinal(),
+        type_name,
+        date.fromordinal(min(weeks)),
+        date.fromordinal(max(weeks)),
+        quiet,
+    )
+    return [
+        Week(
+            item_type=type_name,
+            day=date.fromordinal(day),
+            changes=changes,
+            leaders=number,
+            cutoff_count=cutoff_count,
+            cutoff_id=cutoff_id,
+        )
+        for day, changes, number, cutoff_count, cutoff_id in found
+        if day in weeks
+    ]
+
+
+def count_leaders(type_name: str, weeks: Iterable[Week]) -> None:
+    """Store the weeks' number of leaders."""
+    source = sql.rows(item_type=sql.TYPE, day=sql.DATE, total=sql.NUMBER)
+    same = "m.item_type = j.item_type AND m.day = j.day"
+    sql.run(
+        sql.update(source, Week, same, "leaders", "j.total", "PRIMARY"),
+        [(type_name, week.day, week.leaders) for week in weeks],
     )
 
 

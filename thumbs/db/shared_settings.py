@@ -1,17 +1,38 @@
 """Settings that MySQL remembers, so that a process which lacks them still syncs like the rest."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 
+from thumbs.db.dialect import sql
 from thumbs.models import SharedSetting
+
+_read: ContextVar[dict[str, str] | None] = ContextVar("shared_settings", default=None)
+
+
+@contextmanager
+def read_once() -> Iterator[None]:
+    """Spare a short transaction all but one query for them."""
+    token = _read.set({})
+    try:
+        yield
+    finally:
+        _read.reset(token)
+
+
+def get(name: str) -> str | None:
+    return merge({}).get(name)
 
 
 def merge(own: Mapping[str, str]) -> dict[str, str]:
     """Give every shared setting, after adding those of this process that are new."""
-    shared = dict(SharedSetting.objects.values_list("name", "value"))
-    SharedSetting.objects.bulk_create(
-        [SharedSetting(name=name, value=own[name]) for name in sorted(own.keys() - shared.keys())],
-        ignore_conflicts=True,
-    )
+    if (shared := _read.get()) is None:
+        shared = {}
+    if not shared:
+        shared.update(sql.select(f"SELECT name, value FROM {sql.table(SharedSetting)}"))
+    if new := sorted(own.keys() - shared.keys()):
+        rows = [SharedSetting(name=name, value=own[name]) for name in new]
+        SharedSetting.objects.bulk_create(rows, ignore_conflicts=True)
     return {**own, **shared}
 
 

@@ -1,7 +1,7 @@
 """What the database holds, read in bulk for cold caches and for the sync."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -77,10 +77,7 @@ def absent_users(users: Collection[str]) -> set[str]:
 
 def _of_users(users: Sequence[str], *columns: str) -> Sequence[Any]:
     """Select `j.n`, the columns and the traits of a fingerprint, for the users who exist."""
-    key, selected = user_key(), ["j.n", *columns]
-    for trait in traits():
-        column = f"m.{sql.quoted(str(trait.column))}"
-        selected.append(sql.as_ms(column) if isinstance(trait, DateTimeField) else column)
+    key, selected = user_key(), ["j.n", *columns, *_traits("m")]
     return sql.run(
         f"""
         SELECT {", ".join(selected)}
@@ -90,6 +87,12 @@ def _of_users(users: Sequence[str], *columns: str) -> Sequence[Any]:
         """,
         [(key.to_db(user), user) for user in users],
     )
+
+
+def _traits(alias: str) -> Iterator[str]:
+    for trait in traits():
+        column = f"{alias}.{sql.quoted(str(trait.column))}"
+        yield sql.as_ms(column) if isinstance(trait, DateTimeField) else column
 
 
 def _fingerprint(found: Sequence[Any]) -> str:
@@ -116,6 +119,32 @@ def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
         pair_values(pairs),
     )
     return {pairs[n - 1]: Row(pk, liked_ms) for n, pk, liked_ms in found}
+
+
+def one_pair(item: Item, user: str) -> tuple[int, str, Row | None] | None:
+    """Give in one query what `counts`, `people` and `rows` would, if both item and user exist."""
+    item_type, to_db = stored_type(item.type), user_key().to_db
+    pk = item_type.key.to_db(item.id) if item_type.key else None
+    values = [(*item.parts, to_db(user), user, pk)]
+    for count, row, liked_ms, *found in sql.run(_one_pair(item_type.key), values):
+        return count, _fingerprint(found), None if row is None else Row(row, liked_ms)
+    return None
+
+
+@cache
+def _one_pair(key: PrimaryKey | None) -> str:
+    users, same = user_key().model, f"{sql.same_item('t')} AND t.user_id = j.user_id"
+    selected = ["COALESCE(c.count, 0)", "t.id", sql.as_ms("t.liked_at"), *_traits("u")]
+    return f"""
+        SELECT {", ".join(selected)}
+        FROM {pair_rows(user_text=sql.ID, pk=sql.key_type(key))} {_keyed(key) if key else ""}
+        {sql.join(users, "u", f"u.{sql.key_column(users)} = j.user_id")}
+        {sql.left_join(ThumbCount, "c", sql.same_item("c"))}
+        {sql.left_join(Thumb, "t", same, "thumb_once")}
+        {sql.left_join(Deletion, "d", sql.same_item("d"))}
+        {sql.left_join(Deletion, "e", "e.user_id = j.user_text", "deletion_user")}
+        WHERE d.id IS NULL AND e.id IS NULL
+    """
 
 
 def likes_of(users: Collection[str]) -> UserLikes:

@@ -34,7 +34,7 @@ def deliver_due(*, budget: float = 5) -> int:
     A call that is under way at the deadline is finished. A destination that another process is
     serving is left to it.
     """
-    return sum(_deliver_alone(name, each, budget) for name, each in configured().items())
+    return sum(deliver_alone(name, each, budget) for name, each in configured().items())
 
 
 def deliver_in_background(*, wait: float) -> None:
@@ -65,14 +65,14 @@ def _overdue_seconds(name: str) -> float:
 def _run_thread(name: str, destination: Destination) -> None:
     try:
         with put_off("The delivery of events"):
-            _deliver_alone(name, destination, THREAD_SECONDS)
+            deliver_alone(name, destination, THREAD_SECONDS)
     except Exception:  # No task is left to report it.
         logger.exception("The delivery of events failed.")
     finally:
         connections.close_all()
 
 
-def _deliver_alone(name: str, destination: Destination, budget: float) -> int:
+def deliver_alone(name: str, destination: Destination, budget: float) -> int:
     with sole(f"events.{name}") as alone:
         return _deliver(name, destination, monotonic() + budget) if alone else 0
 

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import DEFAULT_DB_ALIAS, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from thumbs.db import shared_settings
@@ -18,6 +19,8 @@ from thumbs.values.records import LIKE, REFRESH, Record
 from thumbs.values.times import from_stamp
 
 BATCH_SIZE = 500
+
+queued = Signal()  # Sent inside the transaction.
 
 
 def in_use() -> list[str]:
@@ -61,6 +64,7 @@ def record(changes: Sequence[Record]) -> None:
         for payload in map(payloads.dump, batched(events, BATCH_SIZE))
         for destination in destinations
     )
+    queued.send(EventBatch)
 
 
 def _setting(destination: str) -> str:

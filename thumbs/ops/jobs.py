@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from math import inf
+from threading import Thread
 from typing import Any
 
+from django.db import connections, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from thumbs.conf import conf
 from thumbs.db.locks import sole
-from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES, describe
-from thumbs.errors import ThumbsError, Unavailable
+from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES, describe, put_off
+from thumbs.errors import NoRedis, ThumbsError, Unavailable
 from thumbs.events import outbox
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.ops import alerts, moderation, schedules
@@ -93,6 +96,20 @@ def compensate_if_requested() -> None:
         compensate_if_due()
 
 
+def start_requested() -> None:
+    """Direct mode has no worker to begin a run that waits, so a thread of this process does."""
+
+    def work() -> None:
+        try:
+            with put_off("Compensation"):
+                compensate_if_requested()
+        finally:
+            connections.close_all()
+
+    if conf().direct:
+        transaction.on_commit(Thread(target=work, daemon=True).start)
+
+
 def compensate_if_due() -> Report | None:
     """Do the runs that wait, and one if none was done since the last 02:00, unless one is on."""
     report = None
@@ -106,6 +123,8 @@ def compensate_if_due() -> Report | None:
 
 def rebuild(*, progress: Progress | None = None) -> None:
     """Store what is waiting, and have Redis load everything from MySQL again."""
+    if conf().direct:
+        raise NoRedis
     check_shard_count()
     for shard in shards():
         runs.rebuild(shard, progress=progress)

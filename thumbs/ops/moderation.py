@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import Any, NamedTuple
 
 from thumbs.access.callers import Caller
 from thumbs.cache.trips import perform_in_bulk
 from thumbs.cache.writing import Write
+from thumbs.conf import conf
 from thumbs.db import paging
 from thumbs.db.locks import sole
 from thumbs.errors import Unavailable
@@ -34,11 +36,16 @@ def request_removal(user: str) -> Removal:
 
 
 def begin_removal(user: Any, *, budget: float) -> Begun:
-    """Remove the user's likes for about `budget` seconds, or until an outage. The rest follows."""
+    """Remove the user's likes for about `budget` seconds, or until an outage. The rest follows.
+
+    Direct mode has no worker to follow, so there it takes as long as it needs.
+    """
     removal, removed = request_removal(str(user.pk)), 0
     with suppress(Unavailable):
-        for count in _sweep(removal, monotonic() + budget):
+        for count in _sweep(removal, inf if conf().direct else monotonic() + budget):
             removed += count
+    if conf().direct and removal.swept:
+        removal.delete()
     return Begun(removed, removal.swept)
 
 
@@ -80,7 +87,7 @@ def _sweep(removal: Removal, deadline: float) -> Iterator[int]:
 
 def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | None]]:
     """Unlike batch by batch. Redis comes first, so that a like synced meanwhile is not missed."""
-    for shard in () if after else shards():
+    for shard in () if after or conf().direct else shards():
         stuck: set[Item] = set()  # Such as deleted items, which stay in the set.
         while items := set(waiting.cached_likes(shard, user, BATCH + len(stuck))) - stuck:
             removed = _unlike(user, list(items))

@@ -15,6 +15,7 @@ from thumbs.sync import counts
 logger = logging.getLogger(__name__)
 
 DELETION_SECONDS = 5
+GRACE_SECONDS = 2  # Any job may be cut short.
 
 
 def run(stop: Event, *, seconds: float = schedules.SYNC_SECONDS) -> None:
@@ -22,15 +23,23 @@ def run(stop: Event, *, seconds: float = schedules.SYNC_SECONDS) -> None:
 
     Each job has a thread, so a long compensation delays no sync, and a hung sync no alert.
     """
-    for job in (
-        ("The delivery of events", lambda: delivery.deliver_in_background(wait=0), seconds),
+    others = (
+        (
+            "The delivery of events",
+            lambda: delivery.deliver_in_background(wait=GRACE_SECONDS),
+            seconds,
+        ),
         ("Compensation", jobs.compensate_if_due, schedules.CATCH_UP_SECONDS),
         ("A requested compensation", jobs.compensate_if_requested, seconds),
         ("The check for alerts", alerts.check_all, seconds),
-    ):
-        Thread(target=_repeat, args=(*job, stop), daemon=True).start()
+    )
+    threads = [Thread(target=_repeat, args=(*job, stop), daemon=True) for job in others]
+    for thread in threads:
+        thread.start()
     _repeat("The sync", _sync, seconds, stop)
     _attempt("The sync", _sync)
+    for thread in threads:
+        thread.join(GRACE_SECONDS)
 
 
 def _sync() -> None:

@@ -45,8 +45,14 @@ def of_sync(cursors: list[SyncCursor], *, behind: bool) -> Problem | None:
     if len(idle) < len(cursors):
         return Problem("sync_slow", _("The sync is running, but has not caught up."))
     if not any(each.last_run_at for each in cursors):
-        return Problem("sync_never_ran", _("The sync has never run. Start the worker and beat."))
-    text = _("The sync has stopped. Check that the worker and beat run, and read their logs.")
+        return Problem(
+            "sync_never_ran",
+            _("The sync has never run. Start the worker and beat, or `sync_thumbs --loop`."),
+        )
+    text = _(
+        "The sync has stopped. Check that the worker and beat run, or `sync_thumbs --loop`, "
+        "and read their logs."
+    )
     return Problem("sync_stopped", text)
 
 

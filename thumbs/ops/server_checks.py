@@ -9,9 +9,17 @@ from django.db import ProgrammingError
 
 from thumbs.checks import check_cache, check_values
 from thumbs.conf import conf
+from thumbs.db import latches
 from thumbs.db.dialect import sql
 from thumbs.db.outages import MYSQL_OUTAGES, describe
-from thumbs.errors import ForeignRedis, RedisIsCluster, Unavailable, UnsafeStore, WrongShardCount
+from thumbs.errors import (
+    ForeignRedis,
+    RedisInUse,
+    RedisIsCluster,
+    Unavailable,
+    UnsafeStore,
+    WrongShardCount,
+)
 from thumbs.redis import server
 from thumbs.sync import durability
 from thumbs.sync.cursors import check_shard_count
@@ -23,6 +31,8 @@ OLDEST_REDIS = 7
 def check_servers(**_: Any) -> list[CheckMessage]:
     if check_cache() or check_values():
         return []
+    if conf().direct:
+        return [checks.Info(f"Loss window: {durability.loss_window([])}.", id="thumbs.I031")]
     try:
         setups = server.setups()
     except RedisIsCluster as error:
@@ -42,6 +52,8 @@ def check_servers(**_: Any) -> list[CheckMessage]:
 @checks.register("thumbs_servers", deploy=True)
 def check_stored_layout(**_: Any) -> list[CheckMessage]:
     try:
+        if conf().direct and latches.redis_in_use():
+            return [Error(str(RedisInUse()), id="thumbs.E043")]
         check_shard_count()
     except WrongShardCount as error:
         return [Error(str(error), id="thumbs.E040")]

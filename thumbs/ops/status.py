@@ -11,7 +11,7 @@ from thumbs import selectors
 from thumbs.conf import conf
 from thumbs.db.dialect import sql
 from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
-from thumbs.errors import ForeignRedis, Rebuilding, Unavailable, WrongShardCount
+from thumbs.errors import ForeignRedis, Rebuilding, RedisInUse, Unavailable, WrongShardCount
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
 from thumbs.ops import problems, stored_types
 from thumbs.ops.problems import Problem
@@ -30,6 +30,7 @@ class Status:
 
     problems: list[Problem] = field(default_factory=list)
 
+    direct: bool = False  # If so, there is no Redis and no sync.
     redis_up: bool = False
     pending: int | None = None  # Changes that wait in Redis.
     lag_seconds: float | None = None  # How long a change, or a deletion, has waited for a sync.
@@ -61,8 +62,14 @@ class Status:
 
 def pulse() -> Status:
     """Ask the stores, cheaply, how far behind the sync is and what is wrong."""
-    found = Status()
+    found = Status(direct=conf().direct)
     cursors, deletion_lag = _ask_mysql(found)
+    if found.direct:
+        if any(each.slice_id for each in cursors):
+            found.problems.append(problems.of_error(RedisInUse()))
+        else:
+            found.pending, found.lag_seconds = 0, 0.0
+        return found
     _ask_redis(found, shards=cursors[0].shard_count if cursors else conf().shards)
     if found.lag_seconds is not None:
         found.lag_seconds = max(found.lag_seconds, deletion_lag)
@@ -90,6 +97,8 @@ def status() -> Status:
             found.mysql_up = False
             if (problem := problems.of_error(error)) not in found.problems:
                 found.problems.append(problem)
+    if found.direct and found.mysql_up:
+        found.loss_window = durability.loss_window([])
     if found.redis_up:
         with suppress(*OUTAGES):
             found.loss_window = durability.loss_window(server.setups(), with_mysql=found.mysql_up)
@@ -113,7 +122,7 @@ def _ask_mysql(found: Status) -> tuple[list[SyncCursor], float]:
         found.problems.append(Problem("mysql_read_only", text % sql.name))
         if not connection.in_atomic_block:
             connection.close()  # It may do so by now.
-    if cursors and cursors[0].shard_count != conf().shards:
+    if cursors and not found.direct and cursors[0].shard_count != conf().shards:
         wrong = WrongShardCount(stored=cursors[0].shard_count, configured=conf().shards)
         found.problems.append(problems.of_error(wrong))
     runs = {each.shard: each.last_run_at for each in cursors if each.last_run_at}

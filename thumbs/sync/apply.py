@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 
@@ -14,7 +15,7 @@ from thumbs.redis.keys import Shard
 from thumbs.sync import counts, deletions
 from thumbs.sync.strangers import strangers
 from thumbs.values.ids import ID_PATTERN, TYPE_PATTERN
-from thumbs.values.items import Item
+from thumbs.values.items import Item, Pair
 from thumbs.values.records import IMPORT, LIKE, UNLIKE, Record
 
 logger = logging.getLogger(__name__)
@@ -33,11 +34,34 @@ class Applied:
     verbatim: bool = True
 
 
+class Known(NamedTuple):
+    """What the database holds of some records' items, users and pairs."""
+
+    counts: dict[Item, int]
+    people: dict[str, str]
+    rows: dict[Pair, stored.Row]
+
+
+def look_up(records: Sequence[Record]) -> Known:
+    items, pairs = {each.item for each in records}, [each[:2] for each in records if each.user]
+    if not all(map(_is_item, items)):
+        raise MalformedRecord("The record names no item.")
+    if len(records) == len(pairs) == 1 and (found := stored.one_pair(*pairs[0])):
+        (item, user), (count, fingerprint, row) = pairs[0], found
+        return Known({item: count}, {user: fingerprint}, {(item, user): row} if row else {})
+    return Known(
+        stored.counts(items), stored.people({user for _, user in pairs}), stored.rows(pairs)
+    )
+
+
 def apply(shard: Shard, records: Sequence[Record], *, floor: int) -> Applied:
     """Store the records, setting aside as dead letters those that never can be."""
+    fresh = [record for record in records if record.stamp > floor] if floor else records
     try:
         with transaction.atomic():
-            return _store(shard, records, floor)
+            applied = store(shard, fresh, look_up(fresh))
+        applied.verbatim &= len(fresh) == len(records)
+        return applied
     except (MalformedRecord, DatabaseError) as error:
         if not _is_permanent(error):
             raise
@@ -63,17 +87,13 @@ def _is_permanent(error: Exception) -> bool:
     return refused or sql.fault(error) == "rejected"
 
 
-def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
-    fresh = [record for record in records if record.stamp > floor] if floor else records
-    items = {record.item for record in fresh}
-    if not all(map(_is_item, items)):
-        raise MalformedRecord("The record names no item.")
-    existing = stored.counts(items)
-    to_recount = [each.item for each in fresh if not each.user and each.item in existing]
-    pairs = [record for record in fresh if record.user]
-    present = stored.people({record.user for record in pairs})
-    pairs = _storable(shard, pairs, existing, present)
-    rows = stored.rows([record[:2] for record in pairs])
+def store(
+    shard: Shard, records: Sequence[Record], known: Known, *, rank_later: bool = False
+) -> Applied:
+    """Call it under the lock that `known` was read under."""
+    existing, present, rows = known
+    to_recount = [each.item for each in records if not each.user and each.item in existing]
+    pairs = _storable(shard, [record for record in records if record.user], existing, present)
 
     applied = Applied(verbatim=len(pairs) == len(records))
     inserts: list[tuple[Item, str, int]] = []
@@ -108,7 +128,7 @@ def _store(shard: Shard, records: Sequence[Record], floor: int) -> Applied:
     )
     likes.delete(deletes)
     likes.insert(inserts)
-    counts.add(deltas)
+    counts.add(deltas, rank_later=rank_later)
     counts.recount(to_recount)
     return applied
 

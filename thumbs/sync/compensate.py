@@ -5,18 +5,20 @@ It repairs nothing itself. It queues refresh records, which the sync applies lik
 
 import logging
 from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
 
+from thumbs.conf import conf
 from thumbs.db import stored, tallies
 from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, by_shard, shards
 from thumbs.registry import ItemType, all_types, stored_type
-from thumbs.sync import counts, days, deletions, runs
+from thumbs.sync import counts, days, deletions, runs, weeks
 from thumbs.sync.cursors import locked
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.batches import batched
@@ -70,12 +72,14 @@ class Compensator:
         for item_type in _types():
             self._check_items(item_type)
         self._check_users()
-        for shard in shards():
+        for shard in () if conf().direct else shards():
             for items in _cached_items(shard):
                 self._check_live(shard, items)
         self._sync()
         if self._repair:
-            days.sum_again()
+            with locked(shards()[0]) if conf().direct else nullcontext():
+                weeks.catch_up()
+                days.sum_again()
         return self.report
 
     def _sync(self) -> None:

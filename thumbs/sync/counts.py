@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
-from thumbs.db import shared_settings, stored, tallies
+from thumbs.db import rankings, shared_settings, stored, tallies
 from thumbs.models import StaleMirror
 from thumbs.redis.keys import by_shard
 from thumbs.registry import all_types
@@ -24,7 +24,7 @@ MIRRORED_AT_ONCE = 5_000
 _TIME_ZONE, _MIRROR = "time_zone", "count_field."
 
 
-def add(deltas: Iterable[Delta]) -> None:
+def add(deltas: Iterable[Delta], *, rank_later: bool = False) -> None:
     """Change the counts by rows that were inserted or deleted."""
     zone = ZoneInfo(_shared()[_TIME_ZONE])
     day_of_quarter = cache(lambda n: from_ms(n * QUARTER_MS).astimezone(zone).date())
@@ -38,8 +38,8 @@ def add(deltas: Iterable[Delta]) -> None:
     tallies.add_to_totals(totals)
     tallies.add_to_days(daily)
     _mirror([item for item, n in totals.items() if n])
-    weeks.follow(key for key, n in daily.items() if n)
-    days.add((*key, n) for key, n in daily.items())
+    changes = [(*key, n) for key, n in daily.items() if n]
+    (rankings.note_unranked if rank_later else weeks.take_in)(changes)
 
 
 def recount(items: Collection[Item]) -> None:

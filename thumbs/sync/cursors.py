@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from thumbs.conf import conf
+from thumbs.db import latches
 from thumbs.db.locks import writing
-from thumbs.errors import WrongShardCount
+from thumbs.errors import RedisInUse, WrongShardCount
 from thumbs.models import SyncCursor
 from thumbs.redis.keys import Shard
 
@@ -19,7 +20,13 @@ def check_shard_count() -> None:
 
 @contextmanager
 def locked(shard: Shard) -> Iterator[SyncCursor]:
-    """Hold the shard's cursor for one transaction."""
+    """Hold the shard's cursor for one transaction. In direct mode, hold every latch instead."""
+    if conf().direct:
+        with writing():
+            if not latches.hold():
+                raise RedisInUse
+            yield SyncCursor(shard=0, shard_count=1)
+        return
     count = conf().shards
     cursor = SyncCursor.objects.select_for_update().filter(shard=shard.number, shard_count=count)
     while True:

@@ -1,6 +1,6 @@
 """Removing the likes of deleted users and items, through an outbox that the sync works off."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import starmap
 
@@ -40,7 +40,8 @@ def _announce(deletions: list[Deletion]) -> None:
                 _mark(shards()[deletion.shard], [deletion])
 
     Deletion.objects.bulk_create(deletions)
-    transaction.on_commit(tell_redis)
+    if not conf().direct:
+        transaction.on_commit(tell_redis)
 
 
 def on_purpose(records: Sequence[Record]) -> set[str]:
@@ -52,7 +53,9 @@ def on_purpose(records: Sequence[Record]) -> set[str]:
     return {*_items(batch), *_users(batch)}
 
 
-def begin_step(shard: Shard) -> tuple[list[int], list[Pair]]:
+def begin_step(
+    shard: Shard, queue: Callable[[Shard, Sequence[Record]], object] | None = None
+) -> tuple[list[int], list[Pair]]:
     """Queue refresh records for some of the rows that must go. Give the deletions, and the rows."""
     with locked(shard):
         batch = list(
@@ -62,7 +65,7 @@ def begin_step(shard: Shard) -> tuple[list[int], list[Pair]]:
         pairs = _rows(shard, batch, ROWS_PER_STEP)
         # Each item gets a record even if it has no rows, so that the mark moves past any fill
         # that still believes in it.
-        slices.queue(shard, [*starmap(Record, pairs), *map(Record, _items(batch))])
+        (queue or slices.queue)(shard, [*starmap(Record, pairs), *map(Record, _items(batch))])
     return [deletion.pk for deletion in batch], pairs
 
 
@@ -76,7 +79,8 @@ def end_step(shard: Shard, deletion_ids: list[int]) -> None:
         counts.recount(_items(batch))
         Unlike.objects.filter(user_id__in=_users(batch)).delete()
         outbox.delete()
-    entries.mark_created(stored.counts(_items(batch)))  # An external id is free for a new item.
+    if not conf().direct:  # An external id is free for a new item.
+        entries.mark_created(stored.counts(_items(batch)))
 
 
 def _items(batch: Sequence[Deletion]) -> set[Item]:
@@ -88,7 +92,8 @@ def _users(batch: Sequence[Deletion]) -> set[str]:
 
 
 def _mark(shard: Shard, batch: Sequence[Deletion]) -> None:
-    entries.mark_deleted(shard, items=_items(batch), users=_users(batch))
+    if not conf().direct:
+        entries.mark_deleted(shard, items=_items(batch), users=_users(batch))
 
 
 def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[Pair]:

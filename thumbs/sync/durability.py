@@ -60,7 +60,8 @@ def loss_window(setups: list[redis.Setup], *, with_mysql: bool = True) -> str:
     """Say which answered changes can be lost."""
     doubts = dict.fromkeys(setup.doubt for setup in setups if setup.doubt)
     found = [*doubts, *risks(setups, with_mysql=with_mysql)]
-    return "; ".join(found) or _("none (appendfsync always)")
+    none = _("none (direct mode)") if conf().direct else _("none (appendfsync always)")
+    return "; ".join(found) or none
 
 
 @receiver(setting_changed)

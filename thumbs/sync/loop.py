@@ -7,7 +7,8 @@ from collections.abc import Callable
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from thumbs.db import stored
+from thumbs.conf import conf
+from thumbs.db import latches, shared_settings, stored
 from thumbs.db.dialect import sql
 from thumbs.events import outbox
 from thumbs.models import Rebuild, SliceLog, SyncCursor
@@ -16,6 +17,7 @@ from thumbs.redis.client.connection import ownership
 from thumbs.redis.entries import NOT_LIKED
 from thumbs.redis.keys import Shard
 from thumbs.redis.slices import StoredState, View
+from thumbs.sync import weeks
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
@@ -30,6 +32,7 @@ logger = logging.getLogger(__name__)
 WINDOW = 200_000
 CHUNK = 5_000
 HOTTEST = 10
+LEFT_REDIS = "left_redis"  # A shared setting: the stamp of the last switch to direct mode.
 _CONFLICT_TRIES = 3
 
 Progress = Callable[[int], object]
@@ -66,6 +69,8 @@ class Loop:
 
     def turn(self) -> bool:
         """Take one bounded step under the cursor's lock. False if there was none to take."""
+        if conf().direct:
+            return False
         with locked(self.shard) as cursor:
             view = slices.compare_and_seal(
                 self.shard, cursor.slice_id, done=cursor.done, horizon=self._horizon
@@ -93,6 +98,10 @@ class Loop:
             cause = Rebuild.Cause.MISMATCH if view.mark else Rebuild.Cause.WIPED
             logger.warning("Rebuilding shard %d: %s.", self.shard.number, cause.label)
             Rebuild.objects.create(shard=cursor.shard, cause=cause, lost_since=cursor.stored_until)
+        if not cursor.slice_id:  # What waited when Redis was left must not undo later writes.
+            cursor.latest_seal = int(shared_settings.get(LEFT_REDIS) or 0)
+        latches.set_mode(direct=False)
+        weeks.take_in_noted()
         cursor.slice_id, cursor.position, cursor.done = slices.fresh_id(), 0, True
         cursor.save()
 

@@ -23,6 +23,8 @@ from thumbs.sync import deletions, runs
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.items import Item
 
+OldSettings = Callable[[], override_settings]
+
 
 class OldShardsNotFound(ThumbsError):
     code = "old_shards_not_found"
@@ -62,13 +64,16 @@ def reshard(
             if any(backlog.mark for backlog in slices.backlogs()):
                 raise SameShardCount
     elif old_count not in {None, conf().shards}:
-        _replace(old_settings, progress)
+        retire(old_settings, _lay_out, progress)
     for shard in shards():
         runs.sync(shard, progress=progress)
     return old_count
 
 
-def _replace(old_settings: Callable[[], override_settings], progress: Progress | None) -> None:
+def retire(
+    old_settings: OldSettings, replace: Callable[[], None], progress: Progress | None
+) -> None:
+    """Drain the old shards for good. `replace` runs in the transaction that drops the cursors."""
     with old_settings():
         if SyncCursor.objects.exclude(slice_id="").exists() and not retiring.any_present(shards()):
             raise OldShardsNotFound
@@ -79,7 +84,7 @@ def _replace(old_settings: Callable[[], override_settings], progress: Progress |
                 Loop(shard, progress=progress).drain()  # Most of the backlog, while writes go on.
             for shard in shards():
                 _close_and_drain(shard, progress)
-        switched = _switch(old_settings)
+        switched = _switch(old_settings, replace)
     with old_settings():
         for shard in shards():
             retiring.erase(shard)
@@ -94,25 +99,29 @@ def _close_and_drain(shard: Shard, progress: Progress | None) -> None:
 
 
 @transaction.atomic
-def _switch(old_settings: Callable[[], override_settings]) -> bool:
+def _switch(old_settings: OldSettings, replace: Callable[[], None]) -> bool:
     """Under every cursor's lock, retire the old shards if all are closed and drained.
 
     An old process then finds no mark, waits for the lock, and learns of the new count.
     """
     cursors = list(SyncCursor.objects.select_for_update().order_by("shard"))
     with old_settings():
-        if cursors[0].shard_count != conf().shards:  # Another run got here first.
+        if not cursors or cursors[0].shard_count != conf().shards:  # Another run got here first.
             return True
         if not all(each.closed and not each.records for each in slices.backlogs()):
             return False
         if not retiring.retire(shards()):
             return False
     SyncCursor.objects.all().delete()
+    replace()
+    return True
+
+
+def _lay_out() -> None:
     SyncCursor.objects.bulk_create(
         SyncCursor(shard=shard.number, shard_count=conf().shards) for shard in shards()
     )
     _reassign_deletions()
-    return True
 
 
 def _reassign_deletions() -> None:

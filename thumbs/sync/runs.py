@@ -7,10 +7,11 @@ from time import monotonic
 
 from django.utils import timezone
 
+from thumbs.conf import conf
 from thumbs.models import Deletion, Rebuild, SyncCursor
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard
-from thumbs.sync import deletions
+from thumbs.sync import deletions, direct
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.items import Item
 from thumbs.values.records import Record
@@ -20,6 +21,9 @@ _opening = Lock()
 
 def sync(shard: Shard, *, budget: float = inf, progress: Progress | None = None) -> None:
     """Store all changes made so far, and work off deletions for up to `budget` seconds."""
+    if conf().direct:
+        direct.finish_deletions(budget=budget)
+        return
     started, deadline = timezone.now(), monotonic() + budget
     Loop(shard, progress=progress).drain()
     SyncCursor.objects.filter(shard=shard.number).update(
@@ -38,6 +42,9 @@ def sync(shard: Shard, *, budget: float = inf, progress: Progress | None = None)
 
 def store(shard: Shard, records: Sequence[Record]) -> None:
     """Pass refresh or import records through a slice, again if a rebuild may have lost them."""
+    if conf().direct:
+        direct.store(shard, records)
+        return
     rebuilds = Rebuild.objects.filter(shard=shard.number)
     while True:
         before = rebuilds.count()

@@ -5,16 +5,25 @@ rank no lower than its cutoff, each with its sum. A changed item is compared wit
 most changes write nothing. The cutoff rises when there are too many leaders. When too few are left,
 the sync sums the week again.
 
+Every change locks its weeks, so direct writes only note theirs. Some writes take the noted changes
+in, and so does any read of leaders or of the days' totals.
+
 A week is named by the ordinal of its last day.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 
+from thumbs.conf import conf
 from thumbs.db import rankings, stored
 from thumbs.db.rankings import Top
-from thumbs.models import DailyCount, Week, WeekLeader
+from thumbs.errors import RedisInUse
+from thumbs.models import DailyCount, UnrankedChange, Week, WeekLeader
+from thumbs.redis.keys import shards
+from thumbs.sync import days as day_totals
+from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
 
 QUIET = 5_000  # The most changes in a week that has no leaders.
@@ -28,6 +37,8 @@ _Changes = Mapping[int, set[str]]  # Item ids by day.
 def top(type_name: str, last_day: date, size: int) -> Top:
     """Give a week's first places, at most DEPTH."""
     is_busy = Week.objects.filter(item_type=type_name, day=last_day, leaders__isnull=False).exists()
+    if is_busy:
+        catch_up()
     return (rankings.leaders if is_busy else rankings.summed_week)(type_name, last_day, size)
 
 
@@ -39,6 +50,26 @@ def follow(changed: Iterable[tuple[Item, date]]) -> None:
         by_type[type_name][day.toordinal()].add(item_id)
     for type_name in sorted(by_type):
         _follow(type_name, by_type[type_name])
+
+
+def take_in(changes: Sequence[day_totals.Change]) -> None:
+    """Bring all that the weeks' rows hold in line with changes to daily counts."""
+    follow(change[:2] for change in changes)
+    day_totals.add(changes)
+
+
+def take_in_noted() -> None:
+    """Call it with every latch held."""
+    noted = UnrankedChange.objects.all()
+    rows = noted.values_list("item_type", "item_id", "day", "likes")
+    take_in([(Item.of(name, item_id), day, likes) for name, item_id, day, likes in rows])
+    noted.delete()
+
+
+def catch_up() -> None:
+    if conf().direct and UnrankedChange.objects.exists():
+        with suppress(RedisInUse), locked(shards()[0]):
+            take_in_noted()
 
 
 def days_of(items: Collection[Item]) -> set[tuple[Item, date]]:
@@ -60,15 +91,14 @@ def _follow(type_name: str, changed: _Changes) -> None:
         by_week.update(dict.fromkeys(range(day, day + Week.DAYS), len(ids)))
         spans[day // _SPAN][day] = ids
     rankings.count_changes(type_name, by_week)  # From here on, other shards wait.
-    busy = Week.objects.filter(
-        item_type=type_name, day__in=map(date.fromordinal, by_week), changes__gt=QUIET
-    )
+    busy = rankings.busy_weeks(type_name, by_week, QUIET)
     led = {week.day.toordinal(): week for week in busy if week.leaders is not None}
     growth: Counter[int] = Counter()
     for span in spans.values():
         growth.update(_compare(type_name, span, led))
     for week in busy:
         _settle(week, growth[week.day.toordinal()])
+    rankings.count_leaders(type_name, [week for week in busy if growth[week.day.toordinal()]])
 
 
 def _compare(type_name: str, changed: _Changes, weeks: Mapping[int, Week]) -> Counter[int]:
@@ -108,7 +138,7 @@ def _compare(type_name: str, changed: _Changes, weeks: Mapping[int, Week]) -> Co
 
 
 def _settle(week: Week, growth: int) -> None:
-    """Move the cutoff of a week that has too few leaders or too many, and store their number."""
+    """Move the cutoff of a week that has too few leaders or too many, and note their number."""
     type_name, last, kept = week.item_type, week.day.toordinal(), DEPTH + SLACK
     number = (week.leaders or 0) + growth
     if week.leaders is None or (week.cutoff_count and number < DEPTH):
@@ -118,9 +148,7 @@ def _settle(week: Week, growth: int) -> None:
         best = rankings.leaders(type_name, week.day, number)
         rankings.drop_leaders(type_name, [(item_id, last) for item_id, _ in best[kept:]])
     else:
-        if growth:
-            week.leaders = number
-            week.save(update_fields=["leaders"])
+        week.leaders = number
         return
     week.leaders = min(len(best), kept)
     week.cutoff_id, week.cutoff_count = best[kept - 1] if len(best) >= kept else ("", 0)

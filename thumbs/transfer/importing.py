@@ -7,13 +7,14 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
+from thumbs.conf import conf
 from thumbs.db import stored, unlikes
 from thumbs.errors import ThumbsError, UnknownType
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.redis.room import room
 from thumbs.registry import all_types, get_type
-from thumbs.sync import runs
+from thumbs.sync import direct, runs
 from thumbs.sync.loop import Loop
 from thumbs.transfer import external_users, files, spoiled
 from thumbs.transfer.clock import Clock
@@ -55,8 +56,8 @@ def import_likes(
     With `restore`, the file overrules the unlikes.
     """
     if not dry_run:
-        slices.expect_import()
-    size = BATCH if dry_run else _batch_size()
+        _expect_import()
+    size = BATCH if dry_run or conf().direct else _batch_size()
     for rows in batched(files.read(lines, exact=exact), size):
         likes, problems = _parse(rows, clock, all_external)
         records = _check(likes, problems)
@@ -135,8 +136,12 @@ def _batch_size() -> int:
     return max(min(BATCH, min(bounds) // 8), 1)
 
 
+def _expect_import() -> None:
+    (direct if conf().direct else slices).expect_import()
+
+
 def _store(records: list[Record], *, restore: bool) -> None:
-    slices.expect_import()
+    _expect_import()
     keys: dict[str, str] = {}
     for named in batched({each.user for each in records if each.user.startswith(PREFIX)}, LOOKUP):
         keys |= external_users.keys(named)

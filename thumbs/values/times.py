@@ -15,6 +15,10 @@ def from_stamp(stamp: int) -> datetime:
     return EPOCH + timedelta(microseconds=stamp)
 
 
+def to_stamp(time: datetime) -> int:
+    return (time - EPOCH) // timedelta(microseconds=1)
+
+
 def from_ms(ms: int) -> datetime:
     return EPOCH + timedelta(milliseconds=ms)
 

@@ -20,7 +20,8 @@ def collect() -> Iterator[Metric]:
     except ProgrammingError:  # `migrate` has yet to run.
         now = pulse()
     up = GaugeMetricFamily("thumbs_store_up", "Whether the store answers.", labels=["store"])
-    up.add_metric(["redis"], now.redis_up)
+    if not now.direct:
+        up.add_metric(["redis"], now.redis_up)
     up.add_metric(["mysql"], now.mysql_up)
     yield up
     for name, meaning, value in _gauges(now):

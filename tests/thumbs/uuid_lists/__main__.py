@@ -19,6 +19,7 @@ settings.configure(
     MIGRATION_MODULES={"auth": None, "contenttypes": None, "thumbs": None},
     DATABASES={"default": {**database, "TEST": {"NAME": f"{database['NAME']}_uuid"}}},
     CACHES=dict.fromkeys(("default", "thumbs"), from_url(os.environ["REDIS_URL"]).cache),
+    THUMBS_CACHE=None if os.environ.get("THUMBS_CACHE") == "none" else "thumbs",
     THUMBS_SHARDS=3,
     THUMBS_ACCEPT_LOSS=True,
 )

@@ -33,6 +33,7 @@ class Dialect(ABC):
 
     GREATEST = "GREATEST"
     DIV = "/"  # Of whole numbers.
+    FOR_UPDATE = "FOR UPDATE"
     SORT_TO_GROUP = ""  # Follows SELECT.
 
     # Running statements

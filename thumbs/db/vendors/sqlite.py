@@ -25,6 +25,7 @@ class SQLite(Dialect):
     name = "SQLite"
 
     GREATEST = "MAX"
+    FOR_UPDATE = ""
 
     def rows(self, **columns: str) -> str:
         listed = ", ".join(

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from thumbs.conf import conf
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.ops import jobs
 from thumbs.sync import adoption
@@ -23,7 +24,7 @@ class Command(BaseCommand):
 
     @plain_errors()
     def handle(self, *, adopt: bool, verbosity: int, **options: Any) -> None:
-        if adopt and (found := adoption.survey()):
+        if adopt and not conf().direct and (found := adoption.survey()):
             check_shard_count()
             fate = (
                 "This database is a copy of that one, so they are stored here."

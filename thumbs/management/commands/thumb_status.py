@@ -41,6 +41,10 @@ class Command(BaseCommand):
 
 
 def _of_redis(now: Status) -> Iterator[tuple[str, object]]:
+    if now.direct:
+        yield "Redis", "none (direct mode)"
+        yield "Loss window", now.loss_window or "unknown"
+        return
     yield "Redis", "up" if now.redis_up else "down"
     if now.redis_up:
         yield "Loss window", now.loss_window or "unknown"
@@ -58,7 +62,8 @@ def _of_mysql(now: Status) -> Iterator[tuple[str, object]]:
     if now.mysql_up:
         run = now.last_compensation
         figures = f"; checked {run.checked:,}, repaired {run.repaired:,}" if run else ""
-        yield "Last sync", _time(now.last_sync_at)
+        if not now.direct:
+            yield "Last sync", _time(now.last_sync_at)
         yield "Last compensation", _time(run.finished_at if run else None) + figures
         yield "Last rebuild", _rebuild(now.last_rebuild) if now.last_rebuild else "never"
         yield "Dead letters", f"{now.dead_letters:,}"

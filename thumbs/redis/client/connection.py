@@ -15,7 +15,7 @@ from django.db import ProgrammingError
 from django.dispatch import receiver
 
 from thumbs.conf import conf
-from thumbs.errors import DatabaseUnavailable, OutcomeUnknown, RedisUnavailable
+from thumbs.errors import DatabaseUnavailable, NoRedis, OutcomeUnknown, RedisUnavailable
 from thumbs.ops.metrics import REDIS_SECONDS
 from thumbs.redis.client.ownership import Ownership
 from thumbs.redis.client.script import Command, by_source
@@ -73,6 +73,8 @@ def send_each(
     """
     if not commands:
         return []
+    if conf().direct:  # What can do without Redis then goes on as in an outage.
+        return [NoRedis()] * len(commands)
     try:
         ownership().check()
     except (DatabaseUnavailable, ProgrammingError):

@@ -1,0 +1,95 @@
+"""Direct mode: the same operations with no Redis, on the stored state alone."""
+
+from collections.abc import Sequence
+from random import random
+
+from django.db import OperationalError, connection, transaction
+from django.utils import timezone
+
+from thumbs.access import admission, callers
+from thumbs.access.callers import VERIFIED
+from thumbs.cache.operations import Operation, hear_admissions
+from thumbs.cache.reading import Read, read_stored
+from thumbs.cache.writing import Write
+from thumbs.db import latches, shared_settings
+from thumbs.db.dialect import sql
+from thumbs.db.outages import put_off
+from thumbs.db.testing import in_isolated_tests
+from thumbs.errors import ItemNotFound, NoRedis, RedisInUse
+from thumbs.events import outbox
+from thumbs.redis.keys import shards
+from thumbs.sync import apply, weeks
+from thumbs.sync.direct import import_is_expected
+from thumbs.values.items import Pair
+from thumbs.values.people import differ
+from thumbs.values.records import LIKE, UNLIKE, Record
+from thumbs.values.times import to_stamp
+
+CONFLICT_TRIES = 3
+RANK_EVERY = 200  # Writes, on average. A counter would never get there in short-lived processes.
+
+
+def perform(operations: Sequence[Operation]) -> None:
+    """Bring each operation to its end, in the caller's transaction if there is one."""
+    _admit([each for each in operations if not each.done])
+    if writes := [each for each in operations if isinstance(each, Write) and not each.done]:
+        _write(writes)
+    if reads := [each for each in operations if isinstance(each, Read) and not each.done]:
+        for read in reads:
+            read.give_up(NoRedis())
+        read_stored(reads, live=not latches.redis_in_use())
+
+
+def _admit(operations: Sequence[Operation]) -> None:
+    callers.verify([e.caller for e in operations if e.caller.proof is not VERIFIED], remember=False)
+    for each in operations:
+        if each.caller.refusal:
+            each.fail(each.caller.refusal)
+    limited = [each for each in operations if each.caller.limited and not each.done]
+    verdicts = admission.admit_many([(e.caller.person, (), e.caller.limits()) for e in limited])
+    hear_admissions((each, *verdict) for each, verdict in zip(limited, verdicts, strict=True))
+
+
+def _write(writes: Sequence[Write]) -> None:
+    # A caller's transaction may go on to other items. Taking every latch now rules out a deadlock.
+    items = None if connection.in_atomic_block else {write.item for write in writes}
+    rank_later = bool(items) and not in_isolated_tests()  # Which may count their queries.
+    for tries_left in reversed(range(CONFLICT_TRIES if items else 1)):
+        try:
+            with transaction.atomic(), shared_settings.read_once():
+                if not latches.hold(items):
+                    raise RedisInUse
+                _store([write for write in writes if not write.done], rank_later=rank_later)
+            break
+        except OperationalError as error:
+            if not tries_left or sql.fault(error) != "conflict":
+                raise
+    for write in writes:
+        write.done = True
+    if rank_later and random() * RANK_EVERY < len(writes):
+        with put_off("The weeks' ranking"):
+            weeks.catch_up()
+
+
+def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
+    """Work out each write's outcome, and store the final state of each pair as the sync would."""
+    known = apply.look_up([Record(write.item, write.caller.person.id) for write in writes])
+    counts, liked, now = dict(known.counts), set(known.rows), to_stamp(timezone.now())
+    records: dict[Pair, Record] = {}
+    for write in writes:
+        (user, fingerprint), item, outcome = write.caller.person, write.item, write.outcome
+        if user not in known.people or differ(known.people[user], fingerprint):
+            write.disown()
+        elif item not in counts:
+            write.fail(ItemNotFound())
+        else:
+            outcome.changed = outcome.liked != ((item, user) in liked)
+            if outcome.changed:
+                liked ^= {(item, user)}
+                counts[item] = max(counts[item] + (1 if outcome.liked else -1), 0)
+            outcome.count = counts[item]
+            if outcome.changed or (not outcome.liked and import_is_expected()):
+                records[item, user] = Record(item, user, LIKE if outcome.liked else UNLIKE, now)
+    if records:
+        applied = apply.store(shards()[0], list(records.values()), known, rank_later=rank_later)
+        outbox.record(applied.changes)
