@@ -127,7 +127,7 @@ def test_a_chunk_and_its_cursor_commit_together(scene, monkeypatch):
     assert scene.stored() == {scene.users[0]}
 
     with monkeypatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
-        patch.setattr("thumbs.sync.counts.add", lambda *_: die())
+        patch.setattr("thumbs.sync.counts.add", lambda *_, **__: die())
         scene.drain()
     assert scene.stored() == {scene.users[0]}
     scene.assert_settles()
