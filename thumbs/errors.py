@@ -1,11 +1,15 @@
 """What can go wrong, each with the stable code and the HTTP status that the API gives it."""
 
+from operator import mod
 from typing import TYPE_CHECKING
 
+from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+
+_filled = lazy(mod, str)  # Not at once: the language is that of whoever gets the error.
 
 
 class ThumbsError(Exception):
@@ -94,11 +98,13 @@ class UnsafeStore(Unavailable):
 
     def __init__(self, risks: list[str]) -> None:
         super().__init__(
-            _(
-                "No likes are taken, as the stores are set up so that they can lose %s. "
-                "Change that, or set THUMBS_ACCEPT_LOSS to true."
+            _filled(
+                _(
+                    "No likes are taken, as the stores are set up so that they can lose %s. "
+                    "Change that, or set THUMBS_ACCEPT_LOSS to true."
+                ),
+                "; ".join(risks),
             )
-            % "; ".join(risks)
         )
 
 
@@ -133,11 +139,13 @@ class WrongShardCount(Unavailable):
 
     def __init__(self, *, stored: int, configured: int) -> None:
         super().__init__(
-            _(
-                "THUMBS_SHARDS is %(configured)d, but the data is laid out for %(stored)d. "
-                "Set it back, or run reshard_thumbs."
+            _filled(
+                _(
+                    "THUMBS_SHARDS is %(configured)d, but the data is laid out for %(stored)d. "
+                    "Set it back, or run reshard_thumbs."
+                ),
+                {"configured": configured, "stored": stored},
             )
-            % {"configured": configured, "stored": stored}
         )
 
 
@@ -147,12 +155,14 @@ class ForeignRedis(Unavailable):
     def __init__(self, *, owner: str, own: str) -> None:
         self.owner, self.own = owner, own
         super().__init__(
-            _(
-                "This Redis belongs to the database %(owner)s, and this database is %(own)s. "
-                "Give it a Redis database of its own. If the other is out of use, run "
-                "`rebuild_thumbs --adopt`."
+            _filled(
+                _(
+                    "This Redis belongs to the database %(owner)s, and this database is %(own)s. "
+                    "Give it a Redis database of its own. If the other is out of use, run "
+                    "`rebuild_thumbs --adopt`."
+                ),
+                {"owner": owner, "own": own},
             )
-            % {"owner": owner, "own": own}
         )
 
 

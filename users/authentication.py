@@ -42,6 +42,8 @@ class BearerAuthentication(authentication.BaseAuthentication):
             if acts_for is not None:
                 raise NotAuthenticated(ServiceKeyRequired.message)
             return None
+        if acts_for and not external.is_id(acts_for):
+            acts_for = ""  # As invalid, and small enough to keep.
         claim = _claim(header, acts_for)
         if claim.expires <= time():
             claim = _claim.__wrapped__(header, acts_for)  # Which says that the JWT has expired.
@@ -84,7 +86,7 @@ def _claim(header: str, acts_for: str | None) -> Claim:
         key = service_keys.ticket(secret)
         if acts_for is None:
             return Claim(key, names_user=False, from_host=True, is_service=True)
-        if not external.is_id(acts_for):
+        if not acts_for:
             return Claim(key, _refusing(InvalidUserId), remembered=False)
         return Claim(key, external.ticket(acts_for), from_host=True, is_service=True)
     if secret := match["token"]:

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from thumbs.access import tickets
 from thumbs.access.credentials import Ticket
+from thumbs.db.outages import MYSQL_OUTAGES
 from thumbs.errors import UserNotFound
 from thumbs.values.people import NOBODY, Person
 from users import queries
@@ -31,14 +32,18 @@ def verify(names: Collection[str], writes: bool) -> dict[str, tickets.Standing |
     """A user who is new gets a row with their first write, and reads as nobody until then."""
     ids = {name.removeprefix(EXTERNAL) for name in names}
     found = queries.external_users(ids)
-    if writes and (new := ids - found.keys()):
-        _insert(new)
-        found |= queries.external_users(new)
     absent = None if writes else NOBODY
+    failure: Exception = UserNotFound()
+    if writes and (new := ids - found.keys()):
+        try:
+            _insert(new)
+            found |= queries.external_users(new)
+        except MYSQL_OUTAGES as error:  # Such as a database that is read-only. The known go on.
+            failure = error
     return {
         EXTERNAL + each: tickets.Standing(str(person))
         if (person := found.get(each, absent))
-        else (UserDeactivated() if each in found else UserNotFound())
+        else (UserDeactivated() if each in found else failure)
         for each in ids
     }
 

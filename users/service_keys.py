@@ -7,12 +7,12 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
-from django.utils.translation import gettext as _
-from rest_framework.exceptions import AuthenticationFailed
+from django.utils.translation import gettext_lazy as _
 
 from thumbs.access import tickets
 from thumbs.access.credentials import Ticket
 from users import queries
+from users.errors import BadCredential
 from users.models import ServiceKey
 from users.tokens import digest
 
@@ -28,7 +28,7 @@ def verify(digests: Collection[str], writes: bool) -> dict[str, tickets.Standing
     return {
         each: tickets.Standing(tickets.SERVICE)
         if each in working
-        else AuthenticationFailed(_("The service key is unknown or revoked."))
+        else BadCredential(_("The service key is unknown or revoked."))
         for each in digests
     }
 

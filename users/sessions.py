@@ -8,11 +8,11 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
-from rest_framework.exceptions import NotAuthenticated
 
 from thumbs.access.credentials import Ticket
 from thumbs.access.tickets import Standing
 from thumbs.values.people import NOBODY, Person
+from users.errors import NotSignedIn
 from users.models import User
 
 
@@ -35,6 +35,6 @@ def verify(keys: Collection[str], writes: bool) -> dict[str, Standing | Exceptio
             data.get(HASH_SESSION_KEY, ""), user.get_session_auth_hash()
         ):
             return Standing(str(Person.of(user)))
-        return NotAuthenticated() if writes else Standing(str(NOBODY))
+        return NotSignedIn() if writes else Standing(str(NOBODY))
 
     return {key: verdict(sessions.get(key, {})) for key in keys}

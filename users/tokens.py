@@ -8,12 +8,12 @@ from time import time
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.translation import gettext as _
-from rest_framework.exceptions import AuthenticationFailed
+from django.utils.translation import gettext_lazy as _
 
 from thumbs.access.credentials import Ticket
 from thumbs.access.tickets import Standing
 from users import queries
+from users.errors import BadCredential
 from users.models import Token, User
 
 PATTERN = r"[1-9][0-9]{0,17}\.[A-Za-z0-9_-]{43}"
@@ -29,7 +29,7 @@ def verify(digests: Collection[str], writes: bool) -> dict[str, Standing | Excep
     def verdict(row: queries.TokenRow | None) -> Standing | Exception:
         if row and (seconds := row.expires_ms / 1000 - now) > 0:
             return Standing(str(row.person), seconds)
-        return AuthenticationFailed(_("The token is unknown, expired or revoked."))
+        return BadCredential(_("The token is unknown, expired or revoked."))
 
     return {each: verdict(rows.get(each)) for each in digests}
 

@@ -19,6 +19,12 @@ if not marker and ARGV[3] ~= '' then
   end
   redis.call('EXPIRE', KEYS[2], ARGV[2])
 elseif marker and marker < 0 and ARGV[5] then
+  -- Anyone can read made-up ids. A score of -1 only says that MySQL has no row, so it can go.
+  if redis.call('ZCOUNT', KEYS[2], -1, -1) > 2000 then
+    redis.call('ZADD', KEYS[2], -2, '*')
+    redis.call('ZREMRANGEBYSCORE', KEYS[2], -1, -1)
+    redis.call('ZADD', KEYS[2], marker, '*')
+  end
   redis.call('ZADD', KEYS[2], 'NX', unpack(ARGV, 5))
 end
 return 1

@@ -77,6 +77,23 @@ def test_a_heavy_user_is_cached_pair_by_pair(
     assert_settled(other, alice)
 
 
+def test_made_up_ids_do_not_pile_up_in_a_heavy_users_set(redis, alice, monkeypatch, settings):
+    settings.THUMBS_SHARDS = 1
+    monkeypatch.setattr(stored, "HEAVY", 1)
+    with external("clip"):
+        for name in "abc":
+            like(alice, "clip", name)
+        sync()
+        redis.flushall()
+        for page in range(6):
+            if page == 4:
+                assert redis.ttl(f"{shards()[0].likes}{alice.pk}") > 0
+                unlike(alice, "clip", "a")
+            selectors.states(alice, "clip", [f"{page}-{n}" for n in range(1000)])
+            assert redis.zcard(f"{shards()[0].likes}{alice.pk}") < 3010
+        assert [each.liked for each in selectors.states(alice, "clip", "ab")] == [False, True]
+
+
 def test_a_set_that_grew_too_large_is_dropped_once_it_is_clean(redis, alice, make_blog, settings):
     settings.THUMBS_SHARDS = 1
     author = make_blog().author

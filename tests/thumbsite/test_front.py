@@ -1,8 +1,10 @@
 """Concurrent requests share their trips, and no kind of work holds up another."""
 
 import asyncio
+import gc
 import socket
 import threading
+import tracemalloc
 from contextlib import contextmanager
 from threading import Event
 from unittest.mock import patch
@@ -10,6 +12,7 @@ from unittest.mock import patch
 import httpx
 import pytest
 from django.contrib import auth
+from django.db import OperationalError
 from django.urls import reverse
 
 from tests.faults.interrupts import intercepted, name_of
@@ -18,10 +21,11 @@ from tests.likes import assert_settled, sync
 from thumbs.cache import merging, writing
 from thumbs.db import stored
 from thumbs.db.dialect import sql
+from thumbs.sync import durability
 from thumbsite.dev.app import Web
 from thumbsite.dev.process import free_port
 from thumbsite.front import pools, requests
-from users import service_keys
+from users import external, queries, service_keys
 
 
 @pytest.fixture
@@ -119,6 +123,62 @@ def test_writes_to_one_pair_keep_their_order_though_the_first_is_cold(api, front
     assert_settled(blog)
 
 
+def test_a_made_up_key_cannot_put_a_user_in_line(api, front, blog):
+    keys = [service_keys.create("shop")[0], "tsk_" + "a" * 43]
+    real, forged = [api(Authorization=f"Bearer {key}", **{"Thumbs-User": "u1"}) for key in keys]
+    assert real.send(like(real, blog)).json()["changed"]
+    with stalled(sql, "run") as entered:
+        held = front.start(front.send(like(forged, blog)))
+        assert entered.wait(60)
+        assert front.start(front.send(like(real, blog, "DELETE"))).result(30).json()["changed"]
+    assert held.result(60).status_code == 401
+
+
+@pytest.mark.parametrize(("bound", "value"), [("ROOM", 0), ("DEADLINE", 0)])
+def test_the_line_for_one_pair_is_bounded(api, front, alice, blog, monkeypatch, bound, value):
+    monkeypatch.setattr(merging, bound, value)
+    client = api(alice)
+    answers = front.together([like(client, blog), like(client, blog, "DELETE")])
+    assert [each.status_code for each in answers] == [200, 503]
+
+
+def test_a_user_who_cannot_be_stored_fails_alone(api, front, redis, blog):
+    key = service_keys.create("shop")[0]
+    external.create(["known"])
+    redis.flushall()
+    clients = [api(Authorization=f"Bearer {key}", **{"Thumbs-User": u}) for u in ("new", "known")]
+    with patch.object(queries, "add_external_users", side_effect=OperationalError):
+        answers = front.together([like(client, blog) for client in clients])
+    assert [each.status_code for each in answers] == [503, 200]
+
+
+def test_a_new_process_has_asked_the_database_before_its_first_like(front, warm, blog, settings):
+    settings.THUMBS_ACCEPT_LOSS = False
+    with patch.object(durability, "risks", return_value=[]) as risks:
+        merging.prepare()
+        assert risks.call_count == 1
+        assert warm.send(like(warm, blog, "DELETE")).json()["changed"]
+        assert risks.call_count == 1
+
+
+def test_long_made_up_headers_are_not_kept(api, blog):
+    client = api(Authorization="Bearer tsk_" + "a" * 43)
+
+    def kept_after(calls):
+        for n in calls:
+            headers = {"Thumbs-User": str(n) * 100_000}
+            assert client.get(f"/thumbs/blog/{blog.pk}", headers=headers).status_code == 401
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    kept_after([0])
+    tracemalloc.start()
+    try:
+        assert kept_after(range(10, 60)) < 3_000_000
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_slow_database_holds_up_no_warm_request(api, front, warm, make_user, blog):
     clients = [api(make_user()) for _ in range(30)]
     with stalled(sql, "run") as entered:
@@ -203,6 +263,45 @@ def test_a_body_that_never_comes_is_408_and_takes_no_thread(api, front, warm, bl
     assert all(each.cancel() for each in stalled_uploads)
     monkeypatch.setattr(requests, "BODY_SECONDS", 0.01)
     assert front.start(upload()).result(60).json()["code"] == "request_timeout"
+
+
+def test_stalled_bodies_make_room_for_new_ones(front, warm, blog, monkeypatch):
+    monkeypatch.setattr(requests, "BYTES_UNDER_WAY", 3000)
+    monkeypatch.setattr(requests, "BODY_SECONDS", 600)
+    stalling = Event()
+
+    async def body(*, stalls):
+        yield b" " * 2000
+        if stalls:
+            stalling.set()
+            await asyncio.Event().wait()
+        yield b'{"id": %d, "liked": false}' % blog.pk
+
+    def upload(**options):
+        headers = {"Content-Type": "application/json"}
+        request = warm.build_request(
+            "PUT", "/thumbs/blog", content=body(**options), headers=headers
+        )
+        return front.start(front.send(request))
+
+    oldest = upload(stalls=True)
+    assert stalling.wait(60)
+    assert upload(stalls=False).result(60).json()["changed"]
+    assert oldest.result(60).status_code == 408
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Authorization": "Bearer 1." + "a" * 43},
+        {"Authorization": "Bearer tsk_" + "a" * 43, "Thumbs-User": "u1"},
+        {"Cookie": f"sessionid=gone; csrftoken={'a' * 32}", "X-CSRFToken": "a" * 32},
+    ],
+)
+def test_a_bad_credential_is_refused_in_the_callers_language(api, blog, headers):
+    answer = api(**headers, **{"Accept-Language": "zh-CN"}).put(f"/thumbs/blog/{blog.pk}")
+    assert answer.status_code == 401
+    assert not answer.json()["detail"].isascii()
 
 
 @pytest.mark.parametrize("chunked", [False, True])

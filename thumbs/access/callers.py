@@ -1,7 +1,7 @@
 """Finding out who is behind each of many requests: from Redis if it can tell, else the database."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Final, Literal
 
@@ -50,9 +50,9 @@ class Caller:
         if not who.keys:
             self.proof = DOUBTED
 
-    def name(self) -> str:
-        """Give a name that is the same for each request with this credential, proven or not."""
-        return self.claim.tickets[-1].name if self.claim else self.person.id
+    def name(self) -> Hashable:
+        """Give what is the same for each request with these credentials, proven or not."""
+        return self.claim.tickets if self.claim else self.person.id
 
     def tickets(self) -> Sequence[str]:
         """Give the keys that a script must find standing for `person`."""

@@ -2,15 +2,22 @@
 
 from asyncio import Future, get_running_loop
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import partial
+from time import monotonic
+
+from django.db import connections
 
 from thumbs.access.callers import DOUBTED
 from thumbs.cache import trips
 from thumbs.cache.lanes import Lane
 from thumbs.cache.operations import Operation
 from thumbs.cache.writing import Write
+from thumbs.db.outages import OUTAGES
 from thumbs.errors import Overloaded
+from thumbs.redis.client.connection import ownership
 from thumbs.redis.state import MAX_WRITES
+from thumbs.sync import durability
 
 ROOM, DEADLINE = 4096, 5.0  # Of each queue: its length, and the longest wait in it.
 READS_AT_ONCE = 50  # Of up to 100 items each.
@@ -27,6 +34,7 @@ class Merger:
         self._reads = self._lanes("reads", READS_AT_ONCE)
         self._latest: dict[Hashable, Future[None]] = {}  # The last write under way, by pair.
         self._awaited: dict[Operation, tuple[Future[None], Hashable]] = {}
+        self._in_line = 0  # The writes that wait for an earlier one to their pair.
 
     def perform(self, operation: Operation) -> Future[None]:
         """Give a future that ends with the operation. Two writes to one pair keep their order."""
@@ -37,14 +45,27 @@ class Merger:
         lanes, pair, earlier = self._reads, None, None
         if isinstance(operation, Write):
             lanes, pair = self._writes, (operation.item, operation.caller.name())
-            earlier, self._latest[pair] = self._latest.get(pair), future
+            earlier = self._latest.get(pair)
+            if earlier and self._in_line >= ROOM:
+                raise Overloaded
+            self._latest[pair] = future
         self._awaited[operation] = future, pair
         lane = lanes[operation.caller.proof is DOUBTED]
-        if earlier:
-            earlier.add_done_callback(lambda _: lane.put(operation))
+        if not earlier:
+            lane.put(operation)
+        else:
+            self._in_line += 1
+            earlier.add_done_callback(partial(self._take_turn, operation, lane, monotonic()))
+        return future
+
+    def _take_turn(
+        self, operation: Operation, lane: Lane[Operation], since: float, _earlier: object
+    ) -> None:
+        self._in_line -= 1
+        if monotonic() - since > DEADLINE:
+            self._refuse(operation)
         else:
             lane.put(operation)
-        return future
 
     def _lanes(self, kind: str, at_once: int) -> tuple[Lane[Operation], Lane[Operation]]:
         def go_on(operations: list[Operation]) -> None:
@@ -83,6 +104,14 @@ class Merger:
             del self._latest[pair]
         if not future.cancelled():
             future.set_result(None)
+
+
+def prepare() -> None:
+    """Ask the database what a process must ask once, so that no warm thread waits for it."""
+    with suppress(*OUTAGES):  # The first request will ask again.
+        ownership().check()
+        durability.require()
+    connections.close_all()
 
 
 def _apart(step: Callable[[Sequence[Operation]], object], operations: list[Operation]) -> None:

@@ -1,7 +1,7 @@
 """Reading a whole request from an ASGI server, before any thread is taken for it."""
 
 import sys
-from asyncio import timeout
+from asyncio import Timeout, timeout
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from io import BytesIO
@@ -13,7 +13,7 @@ from django.core.exceptions import RequestDataTooBig
 from django.core.handlers.wsgi import WSGIRequest
 from django.http import HttpRequest, QueryDict, UnreadablePostError
 
-from thumbs.errors import Overloaded, RequestTimeout
+from thumbs.errors import RequestTimeout
 
 BODY_SECONDS = 15
 BYTES_UNDER_WAY = 64 * 1024 * 1024  # Of all the bodies that are still arriving.
@@ -62,32 +62,43 @@ def _joined(headers: Iterable[tuple[bytes, bytes]]) -> WSGIEnvironment:
 
 
 class Bodies:
+    """When those that are still arriving fill their room, the oldest one's time is up."""
+
     def __init__(self) -> None:
-        self._under_way = 0
+        self._sizes: dict[Timeout, int] = {}
+        self._total = 0
 
     async def read(self, environ: WSGIEnvironment, receive: Receive) -> bytes:
         """Give the body, or raise an error that says why it was not waited for."""
         most, body = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, bytearray()
         if int(environ.get("CONTENT_LENGTH", 0)) > most:
             raise RequestDataTooBig
+        deadline = timeout(BODY_SECONDS)
         try:
-            async with timeout(BODY_SECONDS):
+            async with deadline:
                 while True:
                     message = await receive()
                     if message["type"] != "http.request":
                         raise UnreadablePostError("The connection closed before the body's end.")
                     body += message.get("body", b"")
-                    self._under_way += len(message.get("body", b""))
                     if len(body) > most:
                         raise RequestDataTooBig
                     if not message.get("more_body"):
                         return bytes(body)
-                    if self._under_way > BYTES_UNDER_WAY and len(body) > 1024:
-                        raise Overloaded
+                    self._make_room(deadline, len(body))
         except TimeoutError:
             raise RequestTimeout from None
         finally:
-            self._under_way -= len(body)
+            self._total -= self._sizes.pop(deadline, 0)
+
+    def _make_room(self, deadline: Timeout, size: int) -> None:
+        self._total += size - self._sizes.get(deadline, 0)
+        self._sizes[deadline] = size
+        while self._total > BYTES_UNDER_WAY:
+            oldest = next(iter(self._sizes))
+            self._total -= self._sizes.pop(oldest)
+            if not oldest.expired():
+                oldest.reschedule(0)
 
 
 def with_body(environ: WSGIEnvironment, body: bytes) -> WSGIEnvironment:
