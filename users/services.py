@@ -44,7 +44,10 @@ def sign_out(digest: str) -> None:
     revoke_tokens([digest])
 
 
-def update_profile(user: User, **profile: str) -> None:
+def update_profile(user: User, *, current_password: str = "", **profile: str) -> None:
+    """A new email address takes the password, since whoever sets the address can reset it."""
+    if profile.get("email", user.email) != user.email:
+        _check_password(user, current_password)
     for name, value in profile.items():
         setattr(user, name, User.normalize_username(value) if name == "username" else value)
     untouched = {field.name for field in User._meta.fields} - profile.keys()
@@ -54,10 +57,16 @@ def update_profile(user: User, **profile: str) -> None:
 
 def change_password(user: User, *, current_password: str, new_password: str) -> None:
     """Set a new password, which ends all of the user's tokens and sessions."""
-    if not user.check_password(current_password):
-        raise ValidationError({"current_password": _("The password is wrong.")})
+    _check_password(user, current_password)
     _set_password(user, new_password, field="new_password")
     user.save(update_fields=["password"])
+
+
+def _check_password(user: User, password: str) -> None:
+    if not password:
+        raise ValidationError({"current_password": _("This change needs your password.")})
+    if not user.check_password(password):
+        raise ValidationError({"current_password": _("The password is wrong.")})
 
 
 def _set_password(user: User, password: str, *, field: str) -> None:

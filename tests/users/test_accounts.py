@@ -62,15 +62,17 @@ def test_registration_can_be_closed(api, rf, settings, password):
     credentials = {"username": "new", "password": password}
     answer = api().post("/users", json=credentials)
     assert (answer.status_code, answer.json()["code"]) == (403, "registration_closed")
-    assert SignUpForm(rf.post("/"), credentials).has_error("__all__", "registration_closed")
+    typed = {"username": "new", "password1": password, "password2": password}
+    assert SignUpForm(rf.post("/"), typed).has_error("__all__", "registration_closed")
     assert not User.objects.exists()
 
 
 def test_the_sign_up_form_makes_an_account_or_names_the_fault(rf, password):
-    def form(**data):
-        return SignUpForm(rf.post("/"), {"username": "new", "password": password, **data})
+    def form(password=password):
+        typed = {"username": "new", "password1": password, "password2": password}
+        return SignUpForm(rf.post("/"), typed)
 
-    assert list(form(password="short").errors) == ["password"]
+    assert list(form("short").errors) == ["password1"]
     assert (good := form()).is_valid()
     assert User.objects.get() == good.get_user()
     assert list(form().errors) == ["username"]
@@ -90,13 +92,24 @@ def test_a_stale_token_does_not_block_a_login(api, carol, password):
 
 def test_patch_changes_the_profile_and_no_privilege(api, carol, password):
     ignored = {"is_staff": True, "is_superuser": True, "external_id": "1", "password": "x", "id": 9}
-    answer = api(carol).patch("/users/me", json={"username": "c", "email": "c@x.org", **ignored})
+    changes = {"username": "c", "email": "c@x.org", "current_password": password}
+    answer = api(carol).patch("/users/me", json=changes | ignored)
     assert answer.json()["username"] == "c"
     carol.refresh_from_db()
     assert (carol.username, carol.email, carol.external_id) == ("c", "c@x.org", None)
     assert not carol.is_staff
     assert not carol.is_superuser
     assert carol.check_password(password)
+
+
+def test_a_token_alone_cannot_change_where_a_password_reset_goes(api, carol, settings):
+    settings.LOGIN_RATE = "1/hour"
+    client, theft = api(carol), {"email": "thief@x.org"}
+    assert client.patch("/users/me", json={"email": carol.email}).status_code == 200
+    assert client.patch("/users/me", json=theft).json()["errors"][0]["field"] == "current_password"
+    guess = theft | {"current_password": "wrong"}
+    assert [client.patch("/users/me", json=guess).status_code for _ in range(2)] == [400, 429]
+    assert client.get("/users/me").json()["email"] == carol.email
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ _PASSWORD_PATHS = frozenset(
     {
         f"{API}tokens",
         f"{API}users",
+        f"{API}users/me",
         f"{API}users/me/password",
         "/sign-in",
         "/sign-up",
@@ -49,7 +50,7 @@ class Pools:
     def answer(self, environ: WSGIEnvironment) -> Future[Answer]:
         """Give the application's answer, or Overloaded if this kind of work has no room."""
         path, lane = environ["PATH_INFO"].removesuffix("/"), self._pages
-        writes = environ["REQUEST_METHOD"] in {"POST", "PUT"}
+        writes = environ["REQUEST_METHOD"] in {"POST", "PUT", "PATCH"}
         if writes and re.sub(r"/\d+/", "/*/", path) in _PASSWORD_PATHS:
             lane = self._logins
         elif path == f"{API}thumbs":

@@ -17,6 +17,7 @@ from users.api.permissions import IsAccount
 from users.api.serializers import (
     LoginSerializer,
     PasswordChangeSerializer,
+    ProfileChangeSerializer,
     ProfileSerializer,
     RegistrationSerializer,
     TokenSerializer,
@@ -94,11 +95,14 @@ class ProfileView(AccountView):
         return Response(ProfileSerializer(self.user).data)
 
     @extend_schema(
-        operation_id="update_profile", request=ProfileSerializer, responses=ProfileSerializer
+        operation_id="update_profile", request=ProfileChangeSerializer, responses=ProfileSerializer
     )
     def patch(self, request: Request) -> Response:
         """Change the username, e-mail address or name. Other fields are ignored."""
-        services.update_profile(self.user, **self.read(ProfileSerializer, partial=True))
+        changes = self.read(ProfileChangeSerializer, partial=True)
+        if "current_password" in changes:
+            count_attempt(self.http_request)
+        services.update_profile(self.user, **changes)
         return self.get(request)
 
     @extend_schema(operation_id="delete_account", responses={204: None})

@@ -47,6 +47,13 @@ class RegistrationSerializer(ProfileSerializer):
         fields = [*ProfileSerializer.Meta.fields, "password"]
 
 
+class ProfileChangeSerializer(ProfileSerializer):
+    current_password = _password(help_text="Needed with a new `email`.")
+
+    class Meta(ProfileSerializer.Meta):
+        fields = [*ProfileSerializer.Meta.fields, "current_password"]
+
+
 class LoginSerializer(serializers.Serializer[Any]):
     username = serializers.CharField(max_length=150)
     password = _password()
