@@ -46,8 +46,12 @@ def redis_down():
 
 
 @contextmanager
-def rows_read():
-    """Count the rows that the database steps through."""
+def rows_read(*, analyzed=False):
+    """Count the rows that the database steps through.
+
+    PostgreSQL is kept from scanning a whole table, as it would any that is as small as a test's.
+    With `analyzed` it gets statistics first, as it does by itself within a minute.
+    """
     if connection.vendor == "sqlite":
         pytest.skip("SQLite does not count the rows that it reads")
 
@@ -61,9 +65,13 @@ def rows_read():
         counters = dict(sql.select("SHOW SESSION STATUS LIKE 'Handler_read%%'"))
         return sum(int(counters[f"Handler_read_{kind}"]) for kind in ("key", "next", "prev"))
 
+    if connection.vendor == "postgresql":
+        sql.select(f"SET enable_seqscan = off; {'ANALYZE' if analyzed else ''}")
     read, before = SimpleNamespace(), so_far()
     yield read
     read.count = so_far() - before
+    if connection.vendor == "postgresql":
+        sql.select("RESET enable_seqscan")
 
 
 @contextmanager

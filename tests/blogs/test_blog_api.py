@@ -214,7 +214,7 @@ def test_a_search_reads_only_so_many_titles_a_page(api, client, alice, monkeypat
     )
     url, found = f"/blogs?search=tea&limit=2&ordering={ordering}", []
     while url:
-        with rows_read() as read:
+        with rows_read(analyzed=True) as read:
             page = api().get(url).json()
         assert read.count < 300
         found += [int(each["id"]) for each in page["results"]]

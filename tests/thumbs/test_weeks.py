@@ -96,7 +96,7 @@ def test_a_recount_reaches_the_leaders(alice, bob):
 def test_a_change_reads_neither_the_week_nor_the_items_past():
     counts.add((ITEMS[0], day * DAY_MS, 1) for day in range(DAYS.start - 1000, DAYS.start))
     counts.add((Item.of("clip", n), DAYS.start * DAY_MS, 1) for n in range(1000))
-    with rows_read() as read:
+    with rows_read(analyzed=True) as read:
         counts.add([(ITEMS[0], DAYS.start * DAY_MS, 1)])
     assert read.count < 100
 

@@ -84,7 +84,8 @@ class PostgreSQL(Dialect):
         return self._exact(column)
 
     def as_ms(self, column: str) -> str:
-        return f"floor(extract(epoch FROM {column}) * 1000)::bigint"
+        """A float holds a time's microseconds until 2106, and is far quicker than `extract`."""
+        return f"((date_part('epoch', {column}) * 1000000)::bigint / 1000)"
 
     def from_ms(self, column: str) -> str:
         return f"(TIMESTAMPTZ 'epoch' + {column} * INTERVAL '1 millisecond')"
