@@ -14,7 +14,7 @@ ORDERINGS = {NEWEST: ("-pk",), MOST_LIKED: ("-thumb_count", "-pk")}
 
 def titled(search: str) -> Q:
     """Match the blogs with all these words in their title. No index serves that."""
-    return Q(*[Q(title__icontains=word) for word in search.split()])
+    return Q(*[Q(title__icontains=word) for word in search.replace("\0", " ").split()])
 
 
 def post_to(action: Action, model: type[Blog | Comment], pk: int, *, user: Any) -> Blog | Comment:

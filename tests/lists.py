@@ -1,16 +1,11 @@
 """What the tests of lists share."""
 
 from contextlib import contextmanager, nullcontext
-from types import SimpleNamespace
 from unittest.mock import patch
-
-import pytest
-from django.db import connection
 
 from blogs.models import Blog
 from thumbs import registry
 from thumbs.conf import conf
-from thumbs.db.dialect import sql
 from thumbs.errors import RedisUnavailable
 from thumbs.redis.client.connection import transport
 from thumbs.redis.keys import shard_of, shards
@@ -43,35 +38,6 @@ def redis_down():
     if conf().direct:
         return nullcontext()
     return patch.object(type(transport()), "exchange", side_effect=RedisUnavailable)
-
-
-@contextmanager
-def rows_read(*, analyzed=False):
-    """Count the rows that the database steps through.
-
-    PostgreSQL is kept from scanning a whole table, as it would any that is as small as a test's.
-    With `analyzed` it gets statistics first, as it does by itself within a minute.
-    """
-    if connection.vendor == "sqlite":
-        pytest.skip("SQLite does not count the rows that it reads")
-
-    def so_far():
-        if connection.vendor == "postgresql":
-            sql.select("SELECT pg_stat_force_next_flush()")
-            return sql.select(
-                "SELECT (SELECT SUM(seq_tup_read) FROM pg_stat_user_tables)"
-                " + (SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes)"
-            )[0][0]
-        counters = dict(sql.select("SHOW SESSION STATUS LIKE 'Handler_read%%'"))
-        return sum(int(counters[f"Handler_read_{kind}"]) for kind in ("key", "next", "prev"))
-
-    if connection.vendor == "postgresql":
-        sql.select(f"SET enable_seqscan = off; {'ANALYZE' if analyzed else ''}")
-    read, before = SimpleNamespace(), so_far()
-    yield read
-    read.count = so_far() - before
-    if connection.vendor == "postgresql":
-        sql.select("RESET enable_seqscan")
 
 
 @contextmanager

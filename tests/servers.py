@@ -146,6 +146,14 @@ def database_server(pytestconfig):
 
 
 @pytest.fixture(scope="session")
+def database(pytestconfig):
+    """The kind of database for a test's own copy of the service."""
+    if pytestconfig.option.database not in DATABASES:
+        pytest.skip("the service needs a database server")
+    return pytestconfig.option.database
+
+
+@pytest.fixture(scope="session")
 def redis_server(pytestconfig):
     return pytestconfig.stash[REDIS]
 

@@ -16,7 +16,12 @@ pytestmark = pytest.mark.skipif(not shutil.which("wrk"), reason="The benchmarks 
 BRIEFLY = "--rounds=1 --seconds=0.2 --sync-seconds=0.5"
 
 
-def benchmark(folder, arguments):
+@pytest.fixture
+def benchmark(database):
+    return lambda folder, arguments: run(folder, f"{arguments} --database={database}")
+
+
+def run(folder, arguments):
     samples = folder / "samples.json"
     sizes = ["--users=100", "--blogs=500", "--members=3000", f"--json={samples}"]
     command = [sys.executable, "-m", "benchmarks", *arguments.split(), *sizes]
@@ -24,7 +29,7 @@ def benchmark(folder, arguments):
     return json.loads(samples.read_text())
 
 
-def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(tmp_path):
+def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(benchmark, tmp_path):
     chart = tmp_path / "likes.svg"
     figures = benchmark(tmp_path, f"{BRIEFLY} --chart={chart}")
 
@@ -40,14 +45,14 @@ def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(tmp_path):
     assert "A JWT from a browser" in chart.read_text()
 
 
-def test_a_cluster_is_compared_with_one_node(tmp_path):
+def test_a_cluster_is_compared_with_one_node(benchmark, tmp_path):
     figures = benchmark(tmp_path, f"{BRIEFLY} --cluster --only returning jwt")
 
     assert figures[f"jwt{ON_CLUSTER}"]["× one node"][0] > 0
     assert figures[f"returning{ON_CLUSTER}"]["Lookups"][0] >= 1
 
 
-def test_the_soak_stores_what_it_acknowledged_and_reports_memory(tmp_path):
+def test_the_soak_stores_what_it_acknowledged_and_reports_memory(benchmark, tmp_path):
     figures = benchmark(tmp_path, "soak --seconds=2")
 
     assert figures["Failed requests"] == [0]
@@ -56,5 +61,5 @@ def test_the_soak_stores_what_it_acknowledged_and_reports_memory(tmp_path):
 
 
 @pytest.mark.parametrize("suite", ["scale", "store"])
-def test_a_table_benchmark_runs(tmp_path, suite):
+def test_a_table_benchmark_runs(benchmark, tmp_path, suite):
     assert benchmark(tmp_path, f"{suite} --rows=4000")["Sync, changes/s"][0] > 0

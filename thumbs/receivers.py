@@ -53,7 +53,7 @@ def _with_proxies(model: type[models.Model]) -> Iterator[type[models.Model]]:
 
 
 def _items(instance: models.Model) -> list[Item]:
-    return [Item.of(each.name, each.canonical(instance)) for each in types_of(type(instance))]
+    return [item for each in types_of(type(instance)) if (item := each.item_of(instance))]
 
 
 def _saving_item(*, instance: models.Model, **_: Any) -> None:
@@ -85,8 +85,8 @@ def _item_deleted(*, instance: models.Model, **_: Any) -> None:
     """A parent's row has a signal of its own, unless `keep_parents` spares it."""
     for each in types_of(type(instance)):
         if each.key and each.key.model._meta.concrete_model is instance._meta.concrete_model:
-            item = Item.of(each.name, each.canonical(instance))
-            if vars(instance).get(_IS_DIRECT) and not _was_ever_liked(item):
+            item = each.item_of(instance)
+            if not item or (vars(instance).get(_IS_DIRECT) and not _was_ever_liked(item)):
                 continue
             deletions.item_deleted(item)
             direct.follow_deletion()

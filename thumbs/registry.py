@@ -9,9 +9,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
 
-from thumbs.errors import ItemNotFound, UnknownType
+from thumbs.errors import InvalidId, ItemNotFound, UnknownType
 from thumbs.fields import ThumbCountField
 from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
+from thumbs.values.items import Item
 
 Visible = Callable[[Any, models.QuerySet[Any]], models.QuerySet[Any]]
 
@@ -41,6 +42,13 @@ class ItemType:
                 raise ItemNotFound
             item_id = self.id_of(item_id)
         return self.key.canonical(str(item_id)) if self.key else external_id(str(item_id))
+
+    def item_of(self, instance: models.Model) -> Item | None:
+        """Give None for a row that no id can name, such as one with a space in its key."""
+        try:
+            return Item.of(self.name, self.canonical(instance))
+        except InvalidId:
+            return None
 
     def id_of(self, instance: models.Model) -> str:
         """A child model may have a key of its own, beside its parent's."""

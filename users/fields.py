@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models.lookups import IStartsWith
+from django.db.models import lookups
 
 from thumbs.db.fields import CollatedField
 
@@ -16,8 +16,21 @@ class UsernameField(CollatedField):
 
 
 @UsernameField.register_lookup
-class _StartsWith(IStartsWith):
+class _StartsWith(lookups.IStartsWith):
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         """LIKE refuses this collation. It sorts U+FFFF after all else, so a range does the job."""
         column, params = compiler.compile(self.lhs)
         return f"{column} BETWEEN %s AND %s", [*params, self.rhs, f"{self.rhs}\uffff"]
+
+
+class _Pattern(lookups.Lookup):  # type: ignore[type-arg]
+    def process_lhs(self, compiler: Any, connection: Any, lhs: Any = None) -> Any:
+        """PostgreSQL matches a pattern only in a collation that equates no two texts."""
+        column, params = super().process_lhs(compiler, connection, lhs)
+        plain = f'({column} COLLATE "und-x-icu")' if connection.vendor == "postgresql" else column
+        return plain, params
+
+
+for _name in ("contains", "icontains", "startswith", "endswith", "iendswith", "regex", "iregex"):
+    _stock = UsernameField.get_lookups()[_name]
+    UsernameField.register_lookup(type(_stock.__name__, (_stock, _Pattern), {}))

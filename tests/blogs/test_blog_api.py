@@ -6,8 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from blogs.models import MAX_BLOG_LENGTH, Blog, Comment
+from tests.databases import rows_read
 from tests.likes import stored_likers, sync
-from tests.lists import rows_read
 from thumbs import services
 from thumbs.lists import keyset
 from thumbs.redis.client.connection import transport

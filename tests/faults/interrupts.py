@@ -6,9 +6,12 @@ from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
 from django.apps import apps
 from django.db import connection
+from django.db.transaction import atomic
 
+from tests import databases
 from thumbs.cache import loading
 from thumbs.db import stored
 from thumbs.redis import slices
@@ -91,9 +94,13 @@ def elsewhere(action):
 
 
 def lose_lock():
-    """Have MySQL drop this thread's connection, which the thread has yet to find out."""
-    victim = connection.connection.thread_id()
-    elsewhere(lambda: connection.cursor().execute(f"KILL {victim}"))
+    """Have the server drop this thread's connection, which the thread has yet to find out."""
+    own = connection.connection
+    if connection.vendor == "sqlite":
+        pytest.skip("SQLite has no server to lose")
+    victim = own.thread_id() if connection.vendor == "mysql" else own.info.backend_pid
+    kill = {"mysql": f"KILL {victim}", "postgresql": f"SELECT pg_terminate_backend({victim}, 9000)"}
+    elsewhere(lambda: databases.run(**kill))
 
 
 def set_clock_back(shard):
@@ -130,10 +137,12 @@ def backup():
             tables[table] = cursor.fetchall()
 
     def restore():
-        with connection.constraint_checks_disabled(), connection.cursor() as cursor:
+        with connection.constraint_checks_disabled(), atomic(), connection.cursor() as cursor:
             for table, rows in tables.items():
                 cursor.execute(f"DELETE FROM {table}")
                 for row in rows:
-                    cursor.execute(f"INSERT INTO {table} VALUES %s", [row])
+                    cursor.execute(
+                        f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(row))})", row
+                    )
 
     return restore

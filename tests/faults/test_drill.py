@@ -14,22 +14,29 @@ from thumbsite.drill.faults import FAULTS, Fault
 from thumbsite.drill.rounds import play
 from thumbsite.drill.stack import Stack
 
-ROW = "user_id = (SELECT id FROM users_user WHERE username LIKE %s) AND item_id = %s"
+USER = "SELECT id FROM users_user WHERE username = %s OR external_id = %s"
+ROW = f"user_id = ({USER}) AND item_id = %s"
 
 
 def a_like_of(scene):
     return next(write.pair for write in scene.clients.ledger if write.acknowledged and write.liked)
 
 
-def test_the_short_drill_passes_with_no_stores_configured():
+def test_the_short_drill_passes_with_no_stores_configured(database):
     env = {name: value for name, value in os.environ.items() if name not in STORE_VARIABLES}
     result = subprocess.run(
-        [*MANAGE, "drill", "--short"], env=env, capture_output=True, text=True, check=False
+        [*MANAGE, "drill", "--short", f"--database={database}"],
+        env=env,
+        capture_output=True,
+        text=True,
+        check=False,
     )
 
     assert result.returncode == 0, result.stdout + result.stderr
     rows = [line.strip("| ").split(" | ") for line in result.stdout.splitlines()[2:]]
-    assert [row[0] for row in rows] == [fault.name for fault in FAULTS if fault.short]
+    assert [row[0] for row in rows] == [
+        fault.name for fault in FAULTS if fault.short and fault.database in {None, database}
+    ]
     for name, acknowledged, _, lost, doubled, *_ in rows:
         assert acknowledged != "0"
         assert doubled == "0"
@@ -37,8 +44,8 @@ def test_the_short_drill_passes_with_no_stores_configured():
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("drill"))
+def stack(tmp_path_factory, database):
+    stack = Stack(tmp_path_factory.mktemp("drill"), database=database)
     with stack.running():
         stack.sync_every(1)
         yield stack
@@ -49,7 +56,7 @@ def test_a_stored_like_that_goes_missing_is_not_excused_by_a_wipe(stack):
         user, blog = a_like_of(scene)
         stack.await_sync()
         with scene.destroying():
-            stack.query(f"DELETE FROM thumbs_thumb WHERE {ROW}", f"%reader{user}", str(blog))
+            stack.query(f"DELETE FROM thumbs_thumb WHERE {ROW}", *[f"reader{user}"] * 2, str(blog))
 
     result = play(stack, Fault("planted", lose_one))
     stack.manage("compensate_thumbs")
@@ -62,7 +69,8 @@ def test_a_stored_like_that_goes_missing_is_not_excused_by_a_wipe(stack):
 def test_a_like_that_counts_twice_is_found(stack):
     def double_one(scene):
         stack.await_sync()
-        stack.query("UPDATE thumbs_thumbcount SET count = count + 1 ORDER BY item_id LIMIT 1")
+        ((first,),) = stack.query("SELECT MIN(item_id) FROM thumbs_thumbcount")
+        stack.query("UPDATE thumbs_thumbcount SET count = count + 1 WHERE item_id = %s", first)
 
     result = play(stack, Fault("planted", double_one))
     stack.manage("compensate_thumbs")
@@ -74,8 +82,8 @@ def test_a_like_with_another_time_and_one_that_nobody_made_are_found(stack):
     def tamper(scene):
         user, blog = a_like_of(scene)
         stack.await_sync()
-        earlier = "UPDATE thumbs_thumb SET liked_at = liked_at - INTERVAL 1 HOUR"
-        stack.query(f"{earlier} WHERE {ROW}", f"%reader{user}", str(blog))
+        earlier = "UPDATE thumbs_thumb SET liked_at = liked_at - INTERVAL '1' HOUR"
+        stack.query(f"{earlier} WHERE {ROW}", *[f"reader{user}"] * 2, str(blog))
         with stack.client() as client:
             path = f"/api/v1/thumbs/blog/{stack.unliked_blog}"
             client.put(path, headers=stack.login(2)).raise_for_status()

@@ -1,11 +1,11 @@
 """Two databases are pointed at one Redis. It stays with the first."""
 
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import pytest
-from django.db import connection
 
+from tests.databases import new_database
 from tests.likes import assert_settled, sync
 from tests.transfer import run
 from thumbs import selectors, services
@@ -38,14 +38,8 @@ def contents(redis):
 @pytest.fixture
 def copy_env(child_env, database_server):
     """Give the environment of a copy of the database, under the name `staging`."""
-    with closing(database_server.connect()) as mysql:
-        mysql.query("CREATE DATABASE staging")
-        for table in connection.introspection.table_names():
-            source = f"{connection.settings_dict['NAME']}.{table}"
-            mysql.query(f"CREATE TABLE staging.{table} LIKE {source}")
-            mysql.query(f"INSERT INTO staging.{table} SELECT * FROM {source}")
-        yield {**child_env, "DATABASE_URL": database_server.url_of("staging")}
-        mysql.query("DROP DATABASE staging")
+    with new_database(database_server, "staging", copy=True) as url:
+        yield {**child_env, "DATABASE_URL": url}
 
 
 def test_a_copys_processes_stop_and_touch_nothing(redis, alice, blog, copy_env):

@@ -14,8 +14,8 @@ unused = count(1)  # Numbers of users and blogs that no test has touched.
 
 
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("outages"), users=20, blogs=20)
+def stack(tmp_path_factory, database):
+    stack = Stack(tmp_path_factory.mktemp("outages"), users=20, blogs=20, database=database)
     stack.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
     with stack.running():
         stack.manage("createsuperuser", "--noinput", "--username=boss", "--email=boss@example.com")

@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 from django.db import DatabaseError, OperationalError, connection
 
+from tests import databases
 from tests.faults.interrupts import (
     Killed,
     backup,
@@ -110,8 +111,12 @@ def test_a_second_worker_waits_for_the_first(scene):
     scene.fill_a_slice()
 
     def second_worker():
-        connection.cursor().execute("SET innodb_lock_wait_timeout = 1")
-        with pytest.raises(OperationalError, match="Lock wait timeout"):
+        databases.run(
+            mysql="SET innodb_lock_wait_timeout = 1",
+            postgresql="SET lock_timeout = 1",
+            sqlite="PRAGMA busy_timeout = 1",
+        )
+        with pytest.raises(OperationalError, match=r"[Ll]ock.* timeout|is locked"):
             Loop(scene.shard).turn()
 
     with before("read_slice", lambda: elsewhere(second_worker)):

@@ -1,12 +1,13 @@
 """The database goes back in time, and gives a key to somebody or something else."""
 
 import pytest
-from django.db import connection
 
 from blogs.models import Blog
+from tests import databases
 from tests.likes import assert_settled, stored_likers, sync
 from tests.lists import external
 from thumbs import selectors, services
+from thumbs.db.dialect import sql
 from thumbs.errors import NotFound
 from thumbs.models import DeadLetter, SyncCursor, Thumb
 from users import service_keys
@@ -18,9 +19,12 @@ pytestmark = pytest.mark.on_both_servers
 def lose(row):
     """Take the table back to before its latest row, as a failover to a lagging replica does."""
     table = row._meta.db_table
-    with connection.cursor() as cursor:
-        cursor.execute(f"DELETE FROM {table} WHERE id = %s", [row.pk])
-        cursor.execute(f"ALTER TABLE {table} AUTO_INCREMENT = {row.pk}")
+    sql.select(f"DELETE FROM {table} WHERE id = %s", row.pk)
+    databases.run(
+        mysql=f"ALTER TABLE {table} AUTO_INCREMENT = {row.pk}",
+        postgresql=f"ALTER TABLE {table} ALTER id RESTART WITH {row.pk}",
+        sqlite=f"UPDATE sqlite_sequence SET seq = {row.pk - 1} WHERE name = '{table}'",
+    )
 
 
 def dead_letters():

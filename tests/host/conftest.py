@@ -1,10 +1,11 @@
 import os
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import httpx
 import pytest
 
+from tests.databases import new_database
 from tests.host.project import BEFORE, Project, build_app
 from tests.waiting import wait_for
 from thumbsite.dev.process import free_port
@@ -19,22 +20,20 @@ def installed(tmp_path_factory):
 def host(tmp_path_factory, database_server, redis_server, installed, pytestconfig):
     """The guide's project on the built wheel, with a database of its own."""
     folder = tmp_path_factory.mktemp("host")
-    with closing(database_server.connect()) as mysql:
-        mysql.query("CREATE DATABASE shop CHARACTER SET utf8mb4")
+    cleanup = ExitStack()
     project = Project(
         folder / "project",
         installed,
         THUMBS_ACCEPT_LOSS="true",
         PATH=os.environ["PATH"],
-        DATABASE_URL=database_server.url_of("shop"),
+        DATABASE_URL=cleanup.enter_context(new_database(database_server, "shop")),
         CACHE_URL=f"{redis_server.url}?db=1",
         BROKER_URL=f"redis+socket://{redis_server.socket}?virtual_host=2",
         THUMBS_REDIS_URL=f"{redis_server.url}?db=5",
     )
     project.build(BEFORE, with_redis=not pytestconfig.option.direct)
     yield project
-    with closing(database_server.connect()) as mysql:
-        mysql.query("DROP DATABASE shop")
+    cleanup.close()
 
 
 @pytest.fixture(scope="module")

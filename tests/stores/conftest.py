@@ -6,7 +6,7 @@ from django.db import connection
 
 @pytest.fixture
 def own_options(monkeypatch):
-    """Let a test change how this process connects to MySQL."""
+    """Let a test change how this process connects to the database."""
     options = {**connection.settings_dict["OPTIONS"]}
     monkeypatch.setitem(connection.settings_dict, "OPTIONS", options)
     connection.close()
@@ -17,11 +17,11 @@ def own_options(monkeypatch):
 @pytest.fixture
 def root(database_server):
     """Run a statement on a connection of its own, and give its rows."""
-    with closing(database_server.connect()) as mysql:
+    with closing(database_server.connect(connection.settings_dict["NAME"])) as other:
 
         def run(statement):
-            cursor = mysql.cursor()
+            cursor = other.cursor()
             cursor.execute(statement)
-            return cursor.fetchall()
+            return cursor.fetchall() if cursor.description else []
 
         yield run

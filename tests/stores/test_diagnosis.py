@@ -6,15 +6,16 @@ from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
+from tests.databases import set_read_only
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import sync
 from tests.waiting import wait_for
 from thumbs.conf import conf
+from thumbs.db.dialect import sql
 from thumbs.errors import Unavailable
 from thumbs.models import Deletion, SyncCursor
 from thumbs.ops import alerts, schedules
@@ -77,9 +78,10 @@ def test_the_sync_is_disabled(told, stalled):
     assert told("sync_disabled", "disabled") >= 90
 
 
+@pytest.mark.database("mysql", "postgres")
 def test_the_sync_hangs(told, stalled, root):
     root("BEGIN")
-    root(f"SELECT * FROM {connection.settings_dict['NAME']}.thumbs_synccursor FOR UPDATE")
+    root("SELECT * FROM thumbs_synccursor FOR UPDATE")
     assert told("sync_hung", "holds its lock") >= 90
 
 
@@ -109,12 +111,13 @@ def test_the_shard_count_is_wrong(told, stalled, settings):
     assert told("wrong_shard_count", "THUMBS_SHARDS") >= 90
 
 
-def test_mysql_is_read_only(told, stalled, root):
-    root("SET GLOBAL read_only = 1")
+@pytest.mark.database("mysql", "postgres")
+def test_the_database_is_read_only(told, stalled, database_server):
+    set_read_only(database_server, True)
     try:
-        assert told("mysql_read_only", "MySQL is read-only") >= 90
+        assert told("mysql_read_only", f"{sql.name} is read-only") >= 90
     finally:
-        root("SET GLOBAL read_only = 0")
+        set_read_only(database_server, False)
 
 
 @pytest.mark.one_node
@@ -147,4 +150,4 @@ def test_both_stores_down_are_mailed_once_that_has_lasted(mailoutbox, monkeypatc
             alerts.check_lag()
     (mail,) = mailoutbox
     assert "Redis is unavailable" in mail.body
-    assert "MySQL is unavailable" in mail.body
+    assert f"{sql.name} is unavailable" in mail.body

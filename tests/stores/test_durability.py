@@ -6,6 +6,7 @@ import pytest
 from django.core.checks import run_checks
 from django.core.management import CommandError, call_command
 
+from tests.databases import configure
 from tests.downtime import mysql_down, redis_at
 from tests.waiting import wait_for
 from thumbs.errors import Unavailable
@@ -17,12 +18,22 @@ from thumbsite.dev.servers import Redis
 NO_CONFIG = {"rename-command": 'CONFIG ""'}
 
 
+SWITCHES = {  # The safe value, and the tests' usual one.
+    "MySQL": {"innodb_flush_log_at_trx_commit": (1, 0)},
+    "PostgreSQL": {"fsync": ("on", "off"), "synchronous_commit": ("on", "off")},
+    "SQLite": {},
+}
+
+
 @pytest.fixture(autouse=True)
-def strict(settings, root):
+def strict(settings, database_server):
     settings.THUMBS_ACCEPT_LOSS = False
-    root("SET GLOBAL innodb_flush_log_at_trx_commit = 1")
+    switches = SWITCHES[database_server.title].items()
+    for name, (safe, _) in switches:
+        configure(database_server, name, safe)
     yield
-    root("SET GLOBAL innodb_flush_log_at_trx_commit = 0")
+    for name, (_, usual) in switches:
+        configure(database_server, name, usual)
 
 
 def errors():
@@ -62,11 +73,18 @@ def test_an_unsafe_redis(settings, tmp_path, alice, blog, options, cause):
         assert_refused_until_accepted(settings, cause, alice, blog)
 
 
-@pytest.mark.parametrize("value", [0, 2])
-def test_an_unsafe_mysql(settings, root, tmp_path, alice, blog, value):
-    root(f"SET GLOBAL innodb_flush_log_at_trx_commit = {value}")
+@pytest.mark.parametrize(
+    "cause",
+    [
+        pytest.param("innodb_flush_log_at_trx_commit=0", marks=pytest.mark.database("mysql")),
+        pytest.param("innodb_flush_log_at_trx_commit=2", marks=pytest.mark.database("mysql")),
+        pytest.param("fsync=off", marks=pytest.mark.database("postgres")),
+        pytest.param("synchronous_commit=off", marks=pytest.mark.database("postgres")),
+    ],
+)
+def test_an_unsafe_database(settings, database_server, tmp_path, alice, blog, cause):
+    configure(database_server, *cause.split("="))
     with Redis(tmp_path) as server, redis_at(server.url):
-        cause = f"innodb_flush_log_at_trx_commit={value}"
         assert_refused_until_accepted(settings, cause, alice, blog)
 
 

@@ -1,26 +1,29 @@
 """A store fails over behind one address, and the old primary stays up and takes no writes."""
 
+import shutil
+import subprocess
 from contextlib import closing, suppress
 
 import httpx
 import pytest
 
+from tests.databases import set_read_only
 from tests.downtime import redis_at
 from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.errors import Unavailable
-from thumbsite.dev.databases import MySQL
+from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
 from thumbsite.drill.audit import stored_pairs
-from thumbsite.drill.stack import Stack
+from thumbsite.drill.stack import Stack, paused
 
 
 class Address:
     """A socket's path that leads to one server, and then to another, as a DNS name would."""
 
-    def __init__(self, server):
-        self.path = server.socket.with_name("address")
+    def __init__(self, server, name="address"):
+        self.path = server.socket.with_name(name)
         self.lead_to(server)
 
     def lead_to(self, server):
@@ -112,34 +115,49 @@ def test_a_process_that_only_reads_leaves_the_old_primary(pair, alice, blog):
         wait_for(reads_from_the_new_one, seconds=10)
 
 
-def test_every_process_follows_mysql(tmp_path):
-    stack = Stack(tmp_path, users=5, blogs=5)
-    old, new = stack.database, MySQL(tmp_path / "new")
+@pytest.mark.database("mysql", "postgres")
+def test_every_process_follows_the_database(tmp_path, database):
+    stack = Stack(tmp_path, users=5, blogs=5, database=database)
+    old, new = stack.database, DATABASES[database](tmp_path / "new")
     with stack.running(), stack.client() as web, new:
-        address = Address(old)
-        for server in (old, new):  # Root would be let through to write.
-            with closing(server.connect()) as root:
-                root.query("CREATE USER app@localhost")
-                root.query("GRANT ALL ON thumbsite.* TO app@localhost")
-        stack.env["DATABASE_URL"] = f"mysql://app@localhost/thumbsite?unix_socket={address.path}"
+        if database == "mysql":
+            address = Address(old)
+            for server in (old, new):  # Root would be let through to write.
+                server.query("CREATE USER app@localhost")
+                server.query("GRANT ALL ON thumbsite.* TO app@localhost")
+            url = f"mysql://app@localhost/thumbsite?unix_socket={address.path}"
+        else:
+            address = Address(old, ".s.PGSQL.1")
+            url = old.url.replace("port=5432", "port=1")
+        stack.env["DATABASE_URL"] = url
         for process in (stack.web, stack.worker, stack.beat):
             process.start()
         stack.sync_every(1)
         assert_works(stack, web, 1)
 
-        stack.query("SET GLOBAL read_only = 1")
+        set_read_only(old, True)
         wait_for(lambda: put(stack, web, 2).status_code == 200)
         now = readiness(stack)
         assert (now["status"], now["problems"]) == ("degraded", ["mysql_read_only"])
 
-        copy(old, new)
+        (copy_tables if database == "mysql" else copy_files)(old, new)
         address.lead_to(new)
         stack.database = new
         wait_for(lambda: (2, 2) in stored_pairs(stack))
         assert_works(stack, web, 3)
 
 
-def copy(old, new):
+def copy_files(old, new):
+    new.stop()
+    shutil.rmtree(new.data)
+    with paused(old):
+        subprocess.run(["cp", "-a", old.data, new.data], check=True)
+    (new.data / ".s.PGSQL.1").unlink(missing_ok=True)
+    new.start()
+    set_read_only(new, False)
+
+
+def copy_tables(old, new):
     with closing(old.connect()) as source, closing(new.connect()) as target:
         reader, writer = source.cursor(), target.cursor()
         writer.execute("SET foreign_key_checks = 0")

@@ -10,6 +10,7 @@ from tests.likes import stored_count
 from tests.waiting import wait_for
 from thumbs import tasks
 from thumbs.db import outages
+from thumbs.db.dialect import sql
 from thumbs.services import like
 from thumbsite.celery import app
 from thumbsite.dev.app import CELERY
@@ -46,7 +47,7 @@ def test_each_cause_of_a_503_is_logged_once_in_a_while(api, client, log, monkeyp
         assert {client.get("/").status_code for _ in range(5)} == {503}
     of_redis, of_mysql = (each.message for each in log.records)
     assert "Redis is unavailable: Error 20" in of_redis
-    assert "MySQL is unavailable: (2002" in of_mysql
+    assert f"{sql.name} is unavailable: " in of_mysql
 
 
 def test_a_worker_needs_no_channels(tmp_path, child_env, alice, blog):

@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from redis import RedisError
 
 from tests.deploy.files import program
-from tests.downtime import redis_at
+from tests.downtime import NOWHERE, redis_at
 from thumbs.events.stream import stream_client
 from thumbs.ops.status import pulse
 from thumbsite import redis_settings
@@ -172,5 +172,5 @@ def test_mysql_shows_a_certificate_that_is_checked(mysql, certs, query, trusted)
 
 @pytest.mark.parametrize("query", ["ssl=maybe", "ssl-mode=strict", "sslaccept=strict", "useSSL=1"])
 def test_a_tls_option_that_would_be_ignored_is_refused(query):
-    errors = run(CIPHER, DATABASE_URL=f"{os.environ['DATABASE_URL']}&{query}").stderr
+    errors = run(CIPHER, DATABASE_URL=f"mysql://localhost/x?unix_socket={NOWHERE}&{query}").stderr
     assert "ImproperlyConfigured: DATABASE_URL" in errors

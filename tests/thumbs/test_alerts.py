@@ -8,6 +8,7 @@ from django.db.models import F
 
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import assert_settled, sync
+from thumbs.db.dialect import sql
 from thumbs.models import Alert, DeadLetter, SyncCursor, ThumbCount
 from thumbs.ops import alerts, jobs
 from thumbs.services import like
@@ -97,7 +98,7 @@ def test_lag_is_mailed_once_when_mysql_is_the_cause(mailoutbox, lagging):
         alerts.check_all()
     alerts.check_all()
     (mail,) = mailoutbox
-    assert "MySQL is unavailable" in mail.body
+    assert f"{sql.name} is unavailable" in mail.body
 
 
 @pytest.mark.with_redis

@@ -9,6 +9,7 @@ from redis.crc import key_slot
 
 from tests.downtime import age_backlog, mysql_down, redis_at, redis_down
 from tests.likes import assert_settled, live_count, stored_count, sync
+from thumbs.db.dialect import sql
 from thumbs.models import Compensation, DeadLetter, Thumb, ThumbCount
 from thumbs.ops.status import status
 from thumbs.redis.keys import shards
@@ -54,7 +55,7 @@ def test_rebuild_follows_a_restored_mysql(alice, blog):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.parametrize(("outage", "store"), [(redis_down, "Redis"), (mysql_down, "MySQL")])
+@pytest.mark.parametrize(("outage", "store"), [(redis_down, "Redis"), (mysql_down, sql.name)])
 @pytest.mark.with_redis
 def test_a_store_that_is_down_is_named_in_one_line(command, outage, store):
     with outage(), pytest.raises(CommandError, match=rf"\A{store} is unavailable[^\n]*\Z"):
@@ -90,7 +91,7 @@ def test_status_shows_the_window_that_a_wipe_may_have_lost(redis):
 @pytest.mark.parametrize(
     ("options", "window"),
     [
-        ({}, "the last synced changes if MySQL"),  # The tests' MySQL is not durable.
+        ({}, f"the last synced changes if {sql.name}"),  # The tests' MySQL is not durable.
         ({"appendfsync": "everysec"}, "up to 2 s"),
         ({"appendfsync": "no"}, "about 30 s"),
         ({"appendonly": "no", "save": "60 1"}, "all unsynced changes since the last snapshot"),

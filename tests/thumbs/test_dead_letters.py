@@ -1,8 +1,9 @@
 """A record that can never apply is set aside. One that might later never is."""
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError
 
+from tests import databases
 from tests.likes import assert_settled, sync
 from thumbs import selectors
 from thumbs.models import DeadLetter
@@ -14,17 +15,21 @@ from thumbs.sync import counts
 pytestmark = pytest.mark.with_redis
 
 
-def test_a_row_that_mysql_rejects_is_undone_in_redis(alice, bob, blog, request):
-    def execute(statement):
-        with connection.cursor() as cursor:
-            cursor.execute(statement)
-
-    execute(
-        "CREATE TRIGGER no_alice BEFORE INSERT ON thumbs_thumb FOR EACH ROW"
-        f" IF NEW.user_id = {alice.pk} THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Not her';"
-        " END IF"
+def test_a_row_that_the_database_rejects_is_undone_in_redis(alice, bob, blog, request):
+    trigger = "CREATE TRIGGER no_alice BEFORE INSERT ON thumbs_thumb FOR EACH ROW"
+    hers = f"NEW.user_id = {alice.pk}"
+    signal = "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Not her'"
+    body = "$$ BEGIN RAISE 'Not her'; END $$"
+    databases.run(
+        mysql=f"{trigger} IF {hers} THEN {signal}; END IF",
+        postgresql=[
+            f"CREATE FUNCTION no_alice() RETURNS trigger LANGUAGE plpgsql AS {body}",
+            f"{trigger} WHEN ({hers}) EXECUTE FUNCTION no_alice()",
+        ],
+        sqlite=f"{trigger} WHEN {hers} BEGIN SELECT RAISE(ABORT, 'Not her'); END",
     )
-    request.addfinalizer(lambda: execute("DROP TRIGGER no_alice"))
+    drop = dict.fromkeys(("mysql", "sqlite"), "DROP TRIGGER no_alice")
+    request.addfinalizer(lambda: databases.run(**drop, postgresql="DROP FUNCTION no_alice CASCADE"))
     like(alice, "blog", blog.pk)
     like(bob, "blog", blog.pk)
     sync()
@@ -45,10 +50,14 @@ def test_a_malformed_record_does_not_block_its_slice(redis, alice, blog, pair):
     assert sum(backlog.records for backlog in slices.backlogs()) == 0
 
 
+@pytest.mark.database("mysql", "postgres")
 def test_a_deadlock_is_retried(alice, blog, monkeypatch):
     def deadlock(deltas, **_):
         monkeypatch.undo()
-        raise OperationalError(1213, "Deadlock found")
+        databases.run(
+            mysql="SIGNAL SQLSTATE '40001' SET MYSQL_ERRNO = 1213",
+            postgresql="DO $$ BEGIN RAISE deadlock_detected; END $$",
+        )
 
     like(alice, "blog", blog.pk)
     monkeypatch.setattr(counts, "add", deadlock)

@@ -3,8 +3,9 @@
 import pytest
 from django.contrib.auth.models import Permission
 
+from tests.databases import rows_read
 from tests.likes import sync
-from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
+from tests.lists import external, own_blogs, redis_down, store, walk
 from thumbs import selectors
 from thumbs.conf import conf
 from thumbs.db import stored

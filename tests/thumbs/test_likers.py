@@ -5,8 +5,9 @@ from itertools import count
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
+from tests.databases import rows_read
 from tests.likes import sync
-from tests.lists import external, own_blogs, redis_down, rows_read, store, walk
+from tests.lists import external, own_blogs, redis_down, store, walk
 from thumbs import selectors
 from thumbs.errors import ItemNotFound
 from thumbs.lists import merge

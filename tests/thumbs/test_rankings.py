@@ -11,8 +11,9 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
 from blogs.models import Blog, Comment
+from tests.databases import rows_read
 from tests.likes import sync
-from tests.lists import external, own_blogs, redis_down, rows_read, store
+from tests.lists import external, own_blogs, redis_down, store
 from thumbs import selectors
 from thumbs.errors import RedisUnavailable
 from thumbs.lists import rankings

@@ -9,7 +9,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
+from tests.faults.interrupts import elsewhere
 from thumbs import tasks
+from thumbs.db.locks import sole
 from thumbs.models import Compensation, DeadLetter, SliceLog
 from thumbs.ops import jobs, schedules
 
@@ -75,13 +77,12 @@ def test_a_run_that_died_is_tried_again(installed_at):
     assert finished() == 1
 
 
-def test_only_one_runs_at_a_time(installed_at, database_server):
-    with database_server.connect(connection.settings_dict["NAME"]) as other:
-        other.cursor().execute("DO GET_LOCK(CONCAT('thumbs.compensation.', CRC32(DATABASE())), 0)")
-        tasks.compensate()
+def test_only_one_runs_at_a_time(installed_at):
+    with sole("compensation") as alone:
+        assert alone
+        elsewhere(tasks.compensate)
         with pytest.raises(jobs.AlreadyRunning):
-            jobs.compensate()
-        other.cursor().execute("DO RELEASE_ALL_LOCKS()")
+            elsewhere(jobs.compensate)
     assert not Compensation.objects.exists()
     tasks.compensate()
     assert finished() == 1

@@ -10,6 +10,7 @@ from tests.downtime import mysql_down, redis_down
 from tests.likes import assert_settled, stored_count, sync
 from tests.waiting import wait_for
 from thumbs import tasks
+from thumbs.db.dialect import sql
 from thumbs.models import EventBatch
 from thumbs.services import like
 from thumbs.signals import thumb_changed
@@ -82,7 +83,7 @@ def test_a_receiver_that_hangs_keeps_no_slot_and_no_other_destination(
 
 @pytest.mark.parametrize(
     ("outage", "store"),
-    [pytest.param(redis_down, "Redis", marks=pytest.mark.with_redis), (mysql_down, "MySQL")],
+    [pytest.param(redis_down, "Redis", marks=pytest.mark.with_redis), (mysql_down, sql.name)],
 )
 def test_an_outage_is_one_log_line(settings, caplog, outage, store):
     settings.THUMBS_SHARDS = 1

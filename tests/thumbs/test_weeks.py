@@ -10,7 +10,8 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from tests.lists import external, rows_read, store
+from tests.databases import rows_read
+from tests.lists import external, store
 from thumbs.db.locks import writing
 from thumbs.models import DailyCount, Thumb, Week, WeekLeader
 from thumbs.sync import counts, weeks

@@ -9,11 +9,12 @@ import httpx
 from thumbsite.dev.app import MANAGE
 from thumbsite.dev.process import Process, free_port
 
-CHILDREN = ("web", "beat", "worker", "redis/redis", "mysql/mysql")
+CHILDREN = ("web", "beat", "worker", "redis/redis")
 
 
 class Dev(Process):
-    def __init__(self, folder, manage=MANAGE, **variables):
+    def __init__(self, folder, manage=MANAGE, database="mysql", **variables):
+        self.children = (*CHILDREN, f"{database}/{database}")
         self.manage = manage
         self.data = folder / "my data"
         self.port = free_port()
@@ -21,6 +22,7 @@ class Dev(Process):
         env = {name: value for name, value in os.environ.items() if name not in hidden}
         env |= {"THUMBSITE_HOME": str(folder / "home"), **variables}
         command = [*manage, "dev", f"--port={self.port}", f"--data-dir={self.data}"]
+        command.append(f"--database={database}")
         super().__init__("dev", folder, command, env=env)
 
     def start(self):

@@ -6,6 +6,7 @@ from django.db import connection
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import assert_settled, stored_count
 from tests.waiting import wait_for
+from thumbs.db.dialect import sql
 from thumbs.models import Thumb
 from thumbs.ops import alerts, jobs
 from thumbs.services import like
@@ -47,7 +48,7 @@ def test_waits_for_mysql_with_one_log_line(beat, redis, caplog):
     with mysql_down():
         for _ in range(3):
             beat.tick()
-    assert caplog.messages == ["Beat is waiting. MySQL is unavailable."]
+    assert caplog.messages == [f"Beat is waiting. {sql.name} is unavailable."]
     send(beat)
     assert redis.llen("thumbs.sync") == 1
 

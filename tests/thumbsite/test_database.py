@@ -3,9 +3,14 @@
 import subprocess
 from contextlib import closing
 
+import pytest
+from django.db import IntegrityError
+
 from thumbsite.dev.app import MANAGE
+from users.models import User
 
 
+@pytest.mark.database("mysql")
 def test_a_latin1_database_still_holds_any_text(database_server, child_env):
     with closing(database_server.connect()) as connection:
         cursor = connection.cursor()
@@ -21,3 +26,30 @@ def test_a_latin1_database_still_holds_any_text(database_server, child_env):
 
 def test_names_that_differ_in_a_rare_han_character_are_two_accounts(make_user):
     assert make_user("𠀀").pk != make_user("𠀁").pk
+
+
+@pytest.mark.database("mysql", "postgres")
+@pytest.mark.parametrize("twin", ["RENÉ", "rene"])
+def test_names_that_differ_by_case_or_accents_are_one_account(make_user, twin):
+    user = make_user("René")
+    assert User.objects.get(username=twin) == user
+    assert User.objects.get(username__istartswith=twin[:3]) == user
+    assert User.objects.get(username__contains="ené") == user
+    with pytest.raises(IntegrityError):
+        make_user(twin)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/?search=",
+        "/api/v1/blogs?search=",
+        "/admin/users/user/?q=",
+        "/admin/thumbs/thumb/?q=",
+        "/admin/blogs/blog/?q=",
+        "/admin/thumbs/thumb/?after=1:0:x&q=",
+    ],
+)
+@pytest.mark.parametrize("text", ["", "a%00b"])
+def test_text_that_no_column_can_hold_is_no_fault(admin_client, blog, path, text):
+    assert admin_client.get(path + text).status_code < 500

@@ -4,26 +4,25 @@ import socket
 
 import pytest
 
-from tests.thumbsite.dev_site import CHILDREN, Dev
+from tests.thumbsite.dev_site import Dev
 from tests.waiting import wait_for
-from thumbsite.dev.databases import MySQL
+from thumbsite.dev.databases import DATABASES, MySQL
 from thumbsite.dev.home import environment
 from thumbsite.dev.process import free_port, is_locked
 
 
-def test_a_like_is_stored_although_every_child_and_dev_itself_are_killed(tmp_path):
-    with Dev(tmp_path) as dev:
+def test_a_like_is_stored_although_every_child_and_dev_itself_are_killed(tmp_path, database):
+    with Dev(tmp_path, database=database) as dev:
         password = dev.printed(r"Password +(\w+)")
         before = dev.stored_count()
         assert dev.like()["changed"]
         assert "already running" in dev.call("dev", f"--data-dir={dev.data}").stderr
 
-        pids = {child: dev.pid_file(child).read_text() for child in CHILDREN}
+        pids = {child: dev.pid_file(child).read_text() for child in dev.children}
         for pid in pids.values():
             os.kill(int(pid), signal.SIGKILL)
         wait_for(lambda: all(dev.pid_file(child).read_text() != pids[child] for child in pids))
-        mysql = MySQL(dev.data / "mysql")
-        wait_for(mysql.is_ready)
+        wait_for(DATABASES[database](dev.data / database).is_ready)
         wait_for(lambda: dev.stored_count() == before + 1)
 
         dev.kill()
@@ -45,7 +44,7 @@ def test_ctrl_c_stores_waiting_likes_and_leaves_nothing_running(tmp_path):
         wait_for(lambda: not dev.running)
 
         assert dev.log.read_text().endswith("Stopped.\n")
-        assert not any(is_locked(dev.pid_file(child)) for child in CHILDREN)
+        assert not any(is_locked(dev.pid_file(child)) for child in dev.children)
         assert "No servers to use" in dev.call("thumb_status").stderr
         with MySQL(dev.data / "mysql") as mysql, mysql.connect() as connection:
             connection.query("SELECT thumb_count FROM blogs_blog WHERE id = 1")
@@ -56,6 +55,12 @@ def test_refuses_a_busy_port(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
         assert f"Cannot listen on port {port}" in Dev(tmp_path).call("dev", f"--port={port}").stderr
+
+
+def test_refuses_to_put_another_database_behind_a_sites_redis(tmp_path):
+    (tmp_path / "mysql" / "data").mkdir(parents=True)
+    result = Dev(tmp_path).call("dev", f"--data-dir={tmp_path}", "--database=postgres")
+    assert "holds a site on mysql" in result.stderr
 
 
 def test_refuses_a_folder_with_other_files(tmp_path):

@@ -1,25 +1,26 @@
 import os
 import signal
 
+import psutil
 import pytest
 import redis
 
-from thumbsite.dev.databases import MySQL
+from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.process import StartError, free_port
 from thumbsite.dev.servers import Redis
 
 
-def test_mysql_keeps_commits_through_a_kill_in_a_deep_and_oddly_named_folder(tmp_path):
-    with MySQL(tmp_path / ("my 项目 " + "x" * 110) / "mysql") as mysql:
-        with mysql.connect() as connection:
-            connection.query("CREATE TABLE note SELECT '赞👍' AS body")
-        mysql.kill()
-        mysql.start()
-        with mysql.connect() as connection:
-            connection.query("SELECT body, @@skip_networking FROM note")
-            assert connection.store_result().fetch_row() == (("赞👍", 1),)
-        assert mysql.socket.parent.stat().st_mode & 0o777 == 0o700
-    assert not mysql.running
+def test_a_database_keeps_commits_through_a_kill_in_a_deep_and_oddly_named_folder(
+    tmp_path, database
+):
+    with DATABASES[database](tmp_path / ("my 项目 " + "x" * 110) / database) as server:
+        server.query("CREATE TABLE note AS SELECT '赞👍' AS body")
+        server.kill()
+        server.start()
+        assert server.query("SELECT body FROM note") == [("赞👍",)]
+        assert not psutil.Process(server.pid).net_connections("inet")
+        assert server.socket.parent.stat().st_mode & 0o777 == 0o700
+    assert not server.running
 
 
 def test_redis_keeps_writes_through_a_kill(tmp_path):

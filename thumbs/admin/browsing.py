@@ -65,6 +65,8 @@ def _after(cursor: str, number: int, rows: Range) -> Range:
     """Rows of the same time are listed range by range, from the last."""
     ms, last_number, tie = keyset.from_cursor(cursor, int, int, str)
     if number == last_number:
+        if rows.order[-1] in {"id", "user_id"}:  # PostgreSQL compares a number with no other text.
+            *_, tie = keyset.from_cursor(cursor, int, int, int)
         return rows.cut("<", ms, tie)
     return rows.cut("<=" if number < last_number else "<", ms)
 

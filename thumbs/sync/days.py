@@ -48,7 +48,9 @@ def sum_again() -> None:
     for key in Week.objects.filter(day__gte=_first_day()).values("item_type", "day"):
         with writing():
             week = Week.objects.select_for_update().get(**key)
-            found = DailyCount.objects.filter(**key).aggregate(likes=Sum("count", default=0))
+            found = DailyCount.objects.filter(**key, count__gt=0).aggregate(
+                likes=Sum("count", default=0)
+            )
             week.last_day_likes = found["likes"]
             week.save(update_fields=["last_day_likes"])
 

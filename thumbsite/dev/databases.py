@@ -28,6 +28,7 @@ class Database(Process, ABC):
     LOCK_WAITS: str  # Selects a row for each transaction that waits for a lock.
     CLOCK: str  # Selects the seconds since 1970.
     data: Path
+    socket: Path
 
     @abstractmethod
     def __init__(self, folder: Path, *, durable: bool = True) -> None: ...
@@ -159,20 +160,22 @@ class PostgreSQL(Database):
         debians = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self.program = find_program("postgres", also=debians, package="postgresql").resolve()
         self.data = folder / "data"
+        self._unsafe = [] if durable else ["fsync", "synchronous_commit"]
         self.account = _account() if os.geteuid() == 0 else None
-        self.socket_folder = socket_path(self.data, name=".s.PGSQL.5432").parent
+        self.socket = socket_path(self.data, name=".s.PGSQL.5432")
         settings = {
             "listen_addresses": "",
             "port": 5432,  # It only names the socket. PGPORT must not.
             "timezone": "UTC",
             "unix_socket_directories": "."
-            if self.socket_folder == self.data
-            else self.socket_folder,
+            if self.socket.parent == self.data
+            else self.socket.parent,
             "dynamic_shared_memory_type": "mmap",  # In its folder, so that a kill leaks none.
             "max_connections": 500,
             "shared_buffers": "512MB" if durable else "64MB",
+            "wal_level": "minimal",  # It has no replica, as MySQL has no binary log.
+            "max_wal_senders": 0,
             "max_wal_size": "2GB",
-            **({} if durable else {"fsync": "off", "synchronous_commit": "off"}),
         }
         options = (f"--{name}={value}" for name, value in settings.items())
         command = self._command("postgres", *options, descriptor=0)  # Any other may be taken.
@@ -180,7 +183,7 @@ class PostgreSQL(Database):
         self.spawning = self._inside(self.data)
 
     def url_of(self, database: str) -> str:
-        return f"postgres://postgres@/{database}?host={self.socket_folder}&port=5432"
+        return f"postgres://postgres@/{database}?host={self.socket.parent}&port=5432"
 
     def connect(self, database: str = DATABASE) -> psycopg.Connection[Any]:
         return psycopg.connect(
@@ -194,11 +197,11 @@ class PostgreSQL(Database):
         make_private_folder(self.folder)
         if not self.data.exists():
             self._initialise()
-        self._hand_over(self.socket_folder)
+        self._hand_over(self.socket.parent)
         self.kill()
         # It would take a killed server that nobody has reaped yet for the owner of these.
         (self.data / "postmaster.pid").unlink(missing_ok=True)
-        (self.socket_folder / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+        Path(f"{self.socket}.lock").unlink(missing_ok=True)
         super().start(wait=wait)
 
     def send_signal(self, number: int) -> None:
@@ -221,9 +224,10 @@ class PostgreSQL(Database):
         self._hand_over(draft)
         access, text = ["--username=postgres", "--auth=trust"], ["--encoding=UTF8", "--locale=C"]
         self._create(self._command("initdb", *access, *text, "--no-sync"), **self._inside(draft))
+        switches = (f"ALTER SYSTEM SET {name} = off" for name in self._unsafe)
         self._create(
             self._command("postgres", "--single"),
-            input=f"CREATE DATABASE {DATABASE}\n",
+            input="\n".join([f"CREATE DATABASE {DATABASE}", *switches, ""]),
             **self._inside(draft),
         )
         draft.rename(self.data)
