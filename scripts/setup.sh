@@ -77,6 +77,9 @@ install_programs() {
     if have mariadbd && ! have my_print_defaults; then # mariadb-install-db calls it.
         need mariadb-client-core mysql-server mariadb
     fi
+    case " $* " in *[\ =]postgres\ *) # From `--database postgres`. Debian keeps it off the PATH.
+        have postgres /usr/lib/postgresql/*/bin/postgres || need postgresql postgresql postgresql ;;
+    esac
     have redis-server valkey-server || need redis-server redis-server redis
     "$PYTHON" -c 'import ensurepip' 2>/dev/null || need "$(python_package venv)" python=3.11 python
     if ! "$VENV/bin/python" -c 'import MySQLdb' 2>/dev/null; then # pip will compile it.
@@ -155,4 +158,4 @@ install_requirements() {
 }
 
 find_python
-install_programs
+install_programs "$@"

@@ -80,13 +80,16 @@ def attach_states(user: Any, objects: Iterable[Instance]) -> list[Instance]:
 
 def _of_instances(user: Any, instances: Sequence[models.Model]) -> list[tuple[Item, State | None]]:
     kinds = {model: type_of(model) for model in {each.__class__ for each in instances}}
-    items = [Item.of((kind := kinds[e.__class__]).name, kind.canonical(e)) for e in instances]
+    items = [kinds[each.__class__].item_of(each) for each in instances]
     found = {
         Item.of(kind.name, each.id): each
-        for kind, ids in stored.by_type(items).items()
+        for kind, ids in stored.by_type(filter(None, items)).items()
         for each in states(user, kind.name, ids)
     }
-    return [(item, found.get(item)) for item in items]
+    return [
+        (item, found.get(item)) if item else (Item.of(kinds[each.__class__].name, each.pk), None)
+        for each, item in zip(instances, items, strict=True)
+    ]
 
 
 def _read(user: Any, item_type: ItemType, item_ids: Iterable[object]) -> Read:
@@ -96,7 +99,7 @@ def _read(user: Any, item_type: ItemType, item_ids: Iterable[object]) -> Read:
 
 
 def existing(item_type: str, item_ids: Iterable[str]) -> set[str]:
-    """Give those of the canonical ids whose items exist, as MySQL knows them."""
+    """Give those of the canonical ids whose items exist, as the database knows them."""
     found = stored.counts([Item.of(item_type, each) for each in item_ids])
     return {item.id for item in found}
 

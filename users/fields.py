@@ -23,7 +23,7 @@ class _StartsWith(lookups.IStartsWith):
         return f"{column} BETWEEN %s AND %s", [*params, self.rhs, f"{self.rhs}\uffff"]
 
 
-class _Pattern(lookups.Lookup):  # type: ignore[type-arg]
+class _Pattern(lookups.Lookup):
     def process_lhs(self, compiler: Any, connection: Any, lhs: Any = None) -> Any:
         """PostgreSQL matches a pattern only in a collation that equates no two texts."""
         column, params = super().process_lhs(compiler, connection, lhs)
@@ -32,5 +32,5 @@ class _Pattern(lookups.Lookup):  # type: ignore[type-arg]
 
 
 for _name in ("contains", "icontains", "startswith", "endswith", "iendswith", "regex", "iregex"):
-    _stock = UsernameField.get_lookups()[_name]
+    _stock = UsernameField.get_class_lookups()[_name]
     UsernameField.register_lookup(type(_stock.__name__, (_stock, _Pattern), {}))

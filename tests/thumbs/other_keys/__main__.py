@@ -18,6 +18,7 @@ settings.configure(
     MIGRATION_MODULES={"auth": None, "contenttypes": None, "thumbs": None},
     DATABASES={"default": environ.Env().db()},
     CACHES=dict.fromkeys(("default", "thumbs"), from_url(os.environ["REDIS_URL"]).cache),
+    THUMBS_CACHE=None if os.environ.get("THUMBS_CACHE") == "none" else "thumbs",
     THUMBS_SHARDS=3,
     THUMBS_ACCEPT_LOSS=True,
 )
@@ -36,7 +37,8 @@ def check(model):
     ann, bo = (Member.objects.create(name=kind + name) for name in ("ann", "bo"))
     for slug in ("Hello-you", "007", "7", "ten-signs_"):
         model.objects.create(slug=slug)
-    for slug in ("café", "a b"):  # No id can name these. That must not break the host's writes.
+    odd = ["a b"] if "ascii" in str(model._meta.pk.db_collation) else ["a b", "café"]
+    for slug in odd:  # No id can name these. That must not break the host's writes.
         model.objects.create(slug=slug).delete()
         model.objects.create(slug=slug)
 
@@ -52,6 +54,8 @@ def check(model):
     counted = selectors.with_thumb_count(model.objects.all())
     liked = {each.slug: (each.likes, each.like_count) for each in counted if each.like_count}
     assert liked == {"Hello-you": (2, 2), "007": (1, 1)}
+    attached = selectors.attach_states(ann, model.objects.all())
+    assert {each.slug for each in attached if each.thumbs.liked} == set(liked)
     assert [each.id for each in selectors.ranking(ann, kind, period="all")] == ["Hello-you", "007"]
     assert {each.user for each in selectors.likers(ann, kind, "Hello-you").results} == {ann, bo}
     assert {each.id for each in selectors.history(ann).results} == {"Hello-you", "007"}

@@ -59,7 +59,7 @@ class _Driver:
 
 
 class DatabaseWrapper(Recovering, base.DatabaseWrapper):
-    Database = _Driver()
+    Database: Any = _Driver()
     READ_ONLY = PostgreSQL.READ_ONLY
 
     def init_connection_state(self) -> None:
