@@ -129,7 +129,8 @@ def pytest_sessionstart(session):
         "django.contrib.auth.hashers.MD5PasswordHasher",  # Fast, and so only for tests.
         *settings.PASSWORD_HASHERS,
     ]
-    if not session.config.option.collectonly:
+    only_hands_out = session.config.option.numprocesses  # Each process of `-n` has its own servers.
+    if not session.config.option.collectonly and not only_hands_out:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up after `timeout` too.
         stash = session.config.stash
         stash[CLEANUP].enter_context(stash[DATABASE])

@@ -32,7 +32,7 @@ def test_refuses_to_start_without_a_secret_key(refusal):
 
 def test_refuses_a_redis_that_can_evict_unsynced_likes(refusal, child_env, tmp_path):
     with Redis(tmp_path, options={"maxmemory-policy": "allkeys-lru"}) as redis:
-        env = {**child_env, "REDIS_URL": redis.url}
+        env = {**child_env, "REDIS_URL": redis.url, "THUMBS_ACCEPT_LOSS": "false"}
         assert "allkeys-lru" in refusal(env, "serve", f"--port={free_port()}")
 
 
