@@ -36,10 +36,9 @@ class AlreadySent(ThumbsError):
 
 def once(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        cookie = request.COOKIES.get(settings.CSRF_COOKIE_NAME)
-        if not cookie or not _is_form(request):
+        if not request.COOKIES.get(settings.CSRF_COOKIE_NAME) or not _is_form(request):
             return get_response(request)
-        key = _key(request, cookie)
+        key = _key(request, request.COOKIES)
         with suppress(*MYSQL_OUTAGES):  # The view will meet the outage, and answer for it.
             if answer := _earlier_answer(request, key):
                 return answer
@@ -59,9 +58,10 @@ def _is_form(request: HttpRequest) -> bool:
     )
 
 
-def _key(request: HttpRequest, csrf_cookie: str) -> str:
-    """The cookie ties it to one browser, or another could be made to take over the session."""
-    sent = repr((csrf_cookie, request.get_full_path(), request.body))
+def _key(request: HttpRequest, cookies: dict[str, str]) -> str:
+    """The cookies tie it to one browser and one sign-in, so that nobody else gets the answer."""
+    names = settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME
+    sent = repr(([cookies.get(name, "") for name in names], request.get_full_path(), request.body))
     return salted_hmac(__name__, sent, algorithm="sha256").hexdigest()
 
 
@@ -87,9 +87,9 @@ def _keep(request: HttpRequest, key: str, response: HttpResponse) -> None:
     if not isinstance(response, HttpResponseRedirect):
         Submission.objects.filter(key=key).delete()
         return
-    keys = {key}
-    if rotated := response.cookies.get(settings.CSRF_COOKIE_NAME):
-        keys.add(_key(request, rotated.value))  # The form stays on show until the next page loads.
+    # The form stays on show until the next page loads, so it may come again with the new cookies.
+    renewed = {name: each.value for name, each in response.cookies.items()}
+    keys = {key, _key(request, request.COOKIES | renewed)}
     answer = {
         "location": response.url,
         "cookies": [each.OutputString() for each in response.cookies.values()],

@@ -10,6 +10,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 from django.views.defaults import page_not_found
 
+from blogs.errors import SignedOut
 from thumbs.db.outages import MYSQL_OUTAGES, log_refusal
 from thumbs.errors import DatabaseUnavailable, ThumbsError, Unavailable
 
@@ -37,6 +38,18 @@ def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
         return response
 
     return uncached
+
+
+def keeps_text(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
+    """For a view that sends visitors to sign in, since that redirect would drop a form's text."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> Any:
+        if request.method == "POST" and not request.user.is_authenticated:
+            raise SignedOut
+        return view(request, **kwargs)
+
+    return guarded
 
 
 def refused(response: HttpResponse, error: ThumbsError) -> HttpResponse:

@@ -1,7 +1,6 @@
 """The pages that write, change and delete. Their writes count against the API's limits."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.contrib import messages
@@ -12,9 +11,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from blogs import selectors, services
-from blogs.errors import SignedOut
 from blogs.models import Blog, Comment
-from blogs.pages.errors import refused
+from blogs.pages.errors import keeps_text, refused
 from blogs.pages.forms import BlogForm, CommentForm
 from thumbs import selectors as thumbs
 from thumbs.access import admission, limits
@@ -24,15 +22,7 @@ from users.versions import VersionedForm
 
 
 def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Like `login_required`, whose redirect would drop the text of a form."""
-
-    @wraps(view)
-    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        if request.method == "POST" and not request.user.is_authenticated:
-            raise SignedOut
-        return login_required(view)(request, **kwargs)
-
-    return guarded
+    return keeps_text(login_required(view))
 
 
 @_signed_in

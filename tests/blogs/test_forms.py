@@ -76,6 +76,14 @@ def test_an_answer_is_repeated_only_to_the_same_browser():
     assert "sessionid" not in other.cookies
 
 
+def test_an_answer_is_not_repeated_to_the_next_user_of_the_browser(author):
+    form = filled(author.get("/write"), **TEXT)
+    send(author, "/write", form, follow=True)
+    submit(author, "/sign-out")
+    page = send(author, "/write", form)
+    assert (page.status_code, "messages" in page.cookies) == (403, False)
+
+
 def test_a_refused_form_can_be_sent_again(author, settings):
     settings.THUMBS_USER_RATE = "1/hour"
     submit(author, "/write", title="First", content="x")
@@ -116,6 +124,16 @@ def test_a_form_that_cannot_be_saved_shows_its_text(author, blog):
     assert [page.status_code for page in pages] == [403, 403, 503, 404]
     assert all(TEXT["content"] in page.text for page in pages)
     assert f'href="/sign-in?next={quote_plus(path)}"' in pages[0].text
+
+
+@pytest.mark.parametrize("path", ["/admin/blogs/blog/add/", "/admin/blogs/blog/{}/change/"])
+def test_an_admin_form_shows_its_text_when_the_session_has_ended(admin_user, blog, path):
+    client, path = visitor(admin_user), path.format(blog.pk)
+    form = filled(client.get(path), author=blog.author_id, **TEXT)
+    del client.cookies["sessionid"]
+    page = send(client, path, form)
+    assert (page.status_code, TEXT["content"] in page.text) == (403, True)
+    assert client.get(path).url.startswith("/admin/login/")
 
 
 @pytest.mark.parametrize("path", ["/blogs/{}/edit", "/admin/blogs/blog/{}/change/"])
