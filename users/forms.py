@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth
 from django.contrib.auth import password_validation
@@ -132,7 +133,10 @@ class SignUpForm(LimitedForm, auth.SetPasswordMixin):
 
 
 class ResetForm(LimitedForm, auth.PasswordResetForm):
-    pass
+    def save(self, *args: Any, **options: Any) -> None:
+        if settings.SESSION_COOKIE_SECURE:  # Even if the request came without it, or seems to.
+            options["use_https"] = True
+        super().save(*args, **options)
 
 
 class NewPasswordForm(LimitedForm, auth.SetPasswordForm):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import views as auth
 from django.contrib.auth.mixins import LoginRequiredMixin
 from django.contrib.messages.views import SuccessMessageMixin
@@ -61,7 +62,12 @@ class ResetPassword(AccountPage, auth.PasswordResetView):
     template_name = "pages/reset.html"
     email_template_name = "pages/reset_email.txt"
     success_url = reverse_lazy("pages:sign-in")
-    success_message = _("If an account has that address, a link to reset its password was sent.")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        text = _("If an account has that address, a link to reset its password was sent.")
+        messages.success(self.request, text, self.request.path)  # site.js drops that draft.
+        return response
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         only_prints = settings.EMAIL_BACKEND.endswith(".console.EmailBackend")
@@ -75,6 +81,11 @@ class NewPassword(AccountPage, auth.PasswordResetConfirmView):
     title = _("Choose a new password")
     success_message = ChangePassword.success_message
     post_reset_login = True
+
+    def get_user(self, uidb64: str) -> Any:
+        """Django mails no link to a deactivated user, but honours one that it mailed before."""
+        user = super().get_user(uidb64)
+        return user if user and user.is_active else None
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         user, token = request.GET.get("user", ""), request.GET.get("token", self.reset_url_token)

@@ -119,3 +119,30 @@ def test_every_password_page_shares_the_login_limit(carol, settings, mailoutbox)
         page = submit(client, path, email=carol.email, old_password=OLD, **CHOSEN)
         assert (page.status_code, "Retry-After" in page) == (429, True), path
     assert has_password(OLD)
+
+
+@pytest.mark.parametrize("opened", [False, True])
+def test_a_link_stops_working_when_its_account_is_deactivated(carol, mailoutbox, opened):
+    client, link = visitor(), reset_link(mailoutbox)
+    address = client.get(link).url if opened else link
+    form = filled(client.get("/sign-in"), **CHOSEN)
+    User.objects.update(is_active=False)
+    assert "no longer works" in send(client, address, form, follow=True).text
+    assert has_password(OLD)
+
+
+def test_a_link_stops_working_when_the_address_changes(carol, mailoutbox):
+    link = reset_link(mailoutbox)
+    User.objects.update(email="new@example.org")
+    assert "no longer works" in visitor().get(link, follow=True).text
+
+
+def test_a_link_never_leads_to_a_host_that_the_request_made_up(client, carol, mailoutbox):
+    page = client.post("/password/reset", {"email": carol.email}, HTTP_HOST="other.example")
+    assert (page.status_code, mailoutbox) == (400, [])
+
+
+def test_a_site_on_https_mails_no_plain_link(carol, mailoutbox, settings):
+    settings.SESSION_COOKIE_SECURE = True
+    submit(visitor(), "/password/reset", email=carol.email)
+    assert "https://testserver/password/new" in mailoutbox[0].body

@@ -96,6 +96,15 @@ def test_the_next_user_of_a_tab_gets_no_draft(page, sign_in, alice, bob):
     assert page.evaluate("sessionStorage.length") == 0
 
 
+def test_the_next_visitor_does_not_see_who_asked_for_a_reset(page):
+    page.goto("/password/reset")
+    page.get_by_label("Email").fill("carol@example.org")
+    button(page, "Send the link").click()
+    page.wait_for_url("**/sign-in")
+    page.goto("/password/reset")
+    assert page.get_by_label("Email").input_value() == ""
+
+
 def test_an_old_draft_does_not_silently_undo_a_newer_edit(page, sign_in, blog):
     sign_in(blog.author)
     page.goto(f"/blogs/{blog.pk}/edit")
