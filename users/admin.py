@@ -131,6 +131,13 @@ class UserAdmin(
                 match |= Q(pk=term)
         return queryset.filter(match), False
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Nobody may delete log entries, but a superuser may delete a user who has made some."""
+        listed, summary, lacking, protected = super().get_deleted_objects(objs, request)
+        if cast(User, request.user).is_superuser:
+            lacking.discard(LogEntry._meta.verbose_name)
+        return listed, summary, lacking, protected
+
     @admin.action(description=_("Deactivate selected users"), permissions=["change"])
     def deactivate(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         own_pk: Any = request.user.pk

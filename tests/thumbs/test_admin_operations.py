@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.contrib.admin.models import LogEntry
+from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import Permission
 from django.db import connection
 from django.utils import timezone
@@ -20,6 +20,7 @@ from tests.downtime import mysql_down, redis_down
 from tests.forms import filled, send, twin, visitor
 from tests.likes import assert_settled, periodic_sync, stored_count, sync
 from thumbs import services, tasks
+from thumbs.errors import Unavailable
 from thumbs.models import Compensation, DailyCount, DeadLetter, SyncCursor, Thumb, ThumbCount, Week
 from thumbs.ops import jobs, schedules
 from thumbs.ops.status import status
@@ -127,6 +128,47 @@ def test_every_action_is_logged_where_staff_can_read_it(admin_client, act_on_tas
     page = admin_client.get("/admin/admin/logentry/").text
     assert all(text in page for text in ("Disable selected tasks", "Sync now", "Dry run"))
     assert admin_client.get("/admin/").status_code == 200
+
+
+def test_a_removal_that_fails_midway_logs_what_it_removed(admin_client, liked, monkeypatch):
+    perform, ticked = services.perform_in_bulk, list(Thumb.objects.values_list("pk", flat=True))
+    room = [True]
+
+    def take_only_the_first(writes):
+        for write in writes:
+            if not room:
+                raise Unavailable
+            room.pop()
+            perform([write])
+
+    monkeypatch.setattr(services, "perform_in_bulk", take_only_the_first)
+    form = {"action": "delete_selected", "_selected_action": ticked, "post": "yes"}
+    page = admin_client.post(THUMBS, form, follow=True).text
+    sync()
+    assert LogEntry.objects.count() == Thumb.objects.count() == 1
+    assert "Removed 1 like." in page
+    assert "could not be removed" in page
+
+
+def test_a_sync_that_fails_midway_logs_what_it_stored(admin_client, alice, blog, monkeypatch):
+    def fail(**_):
+        raise Unavailable
+
+    services.like(alice, "blog", blog.pk)
+    monkeypatch.setattr(jobs, "catch_up", fail)
+    assert "could not finish" in admin_client.post(f"{SYNC}now/", follow=True).text
+    assert LogEntry.objects.get().change_message == "Stored 1 change."
+
+
+@pytest.mark.parametrize("is_superuser", [False, True])
+def test_only_a_superuser_deletes_staff_with_their_log(client, make_user, blog, is_superuser):
+    former, staff = make_user(), make_user(is_staff=True, is_superuser=is_superuser)
+    staff.user_permissions.set(Permission.objects.filter(codename__endswith="_user"))
+    LogEntry.objects.log_actions(former.pk, [blog], CHANGE)
+    client.force_login(staff)
+    page = client.post(f"/admin/users/user/{former.pk}/delete/", {"post": "yes"})
+    assert page.status_code == (302 if is_superuser else 403)
+    assert LogEntry.objects.filter(user=former.pk).exists() != is_superuser
 
 
 @pytest.mark.parametrize(("button", "page"), [(f"{SYNC}now/", SYNC), (f"{RUNS}run/", RUNS)])

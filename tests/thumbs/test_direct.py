@@ -9,6 +9,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.db import connections, transaction
 from django.utils import timezone
+from django_celery_beat.models import PeriodicTask
 
 from tests.likes import assert_settled, stored_likers
 from tests.transfer import csv_of, run
@@ -19,7 +20,7 @@ from thumbs.cache import direct
 from thumbs.db import rankings
 from thumbs.events import courier, delivery
 from thumbs.models import Compensation, Deletion, EventBatch, Removal, Thumb, UnrankedChange, Week
-from thumbs.ops import jobs, moderation
+from thumbs.ops import jobs, moderation, schedules
 from thumbs.signals import thumb_changed
 from thumbs.sync import weeks
 from thumbs.transfer import importing
@@ -208,6 +209,14 @@ def test_the_charts_total_and_a_requested_compensation_need_no_worker(
     admin_client.post("/admin/thumbs/compensation/run/")
     wait_for(Compensation.objects.completed().exists)
     assert chart.likes_per_day().total == 2
+
+
+def test_running_the_periodic_task_compensates(admin_client):
+    schedules.install()
+    task = PeriodicTask.objects.get(name="thumbs: nightly compensation")
+    form = {"action": "run_tasks", "_selected_action": task.pk}
+    admin_client.post("/admin/django_celery_beat/periodictask/", form)
+    wait_for(Compensation.objects.completed().exists)
 
 
 def test_the_status_and_the_admin_miss_no_redis(alice, blog, admin_client):

@@ -74,15 +74,15 @@ def remove_thumbs(
             title=_("Remove likes"),
             question=_("Remove these likes? It is the same as if their users took them back."),
         )
-    try:
-        results = services.set_many(
-            [(str(thumb.user_id), thumb.item_type, thumb.item_id, False) for thumb in thumbs]
-        )
-    except Unavailable as error:
-        messages.error(request, _("The likes could not be removed. %(cause)s") % {"cause": error})
-        return None
     removed = []
-    for thumb, result in zip(thumbs, results, strict=True):
+    for thumb in thumbs:  # One by one: a batch that fails does not tell what other shards took.
+        change = (str(thumb.user_id), thumb.item_type, thumb.item_id, False)
+        try:
+            (result,) = services.set_many([change])
+        except Unavailable as error:
+            text = _("The likes could not be removed. %(cause)s")
+            messages.error(request, text % {"cause": error})
+            break
         if isinstance(result, NotFound):
             text = _("%(thumb)s was not removed. %(cause)s")
             messages.warning(request, text % {"thumb": thumb, "cause": result})

@@ -45,6 +45,7 @@ def _with_own_tasks(run_tasks: Action) -> Action:
             _tell(request, _("A sync was asked for."), reverse("admin:thumbs_sync_changelist"))
         if queryset.filter(task=schedules.COMPENSATE_TASK).exists():
             url = reverse("admin:thumbs_compensation_change", args=[jobs.request_compensation().pk])
+            jobs.start_requested()
             _tell(request, _("A compensation was asked for."), url)
         if others := queryset.exclude(task__in=[schedules.SYNC_TASK, schedules.COMPENSATE_TASK]):
             run_tasks(modeladmin, request, others)

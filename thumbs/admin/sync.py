@@ -58,6 +58,7 @@ class SyncPage(PageAdmin):
 
     def sync_now(self, request: HttpRequest) -> None:
         sizes: list[int] = []
+        finished = None
         try:
             finished = _sync_briefly(sizes.append)
         except Unavailable as error:
@@ -65,18 +66,23 @@ class SyncPage(PageAdmin):
         except OperationalError:
             messages.error(request, _("The database is busy, perhaps with another sync."))
         else:
-            count = sum(sizes)
-            text = ngettext("Stored %(count)d change.", "Stored %(count)d changes.", count)
-            messages.success(request, text % {"count": count})
-            LogEntry.objects.create(
-                user=cast(Any, request.user),
-                content_type=ContentType.objects.get_for_model(SliceLog),
-                object_repr=_("Sync now"),
-                action_flag=CHANGE,
-                change_message=text % {"count": count},
-            )
+            messages.success(request, _stored(sum(sizes)))
             if not finished:
                 messages.warning(request, _("More are waiting. Sync again, or let a worker do it."))
+        if finished is None and not any(sizes):  # It failed before it stored anything.
+            return
+        LogEntry.objects.create(
+            user=cast(Any, request.user),
+            content_type=ContentType.objects.get_for_model(SliceLog),
+            object_repr=_("Sync now"),
+            action_flag=CHANGE,
+            change_message=_stored(sum(sizes)),
+        )
+
+
+def _stored(count: int) -> str:
+    text = ngettext("Stored %(count)d change.", "Stored %(count)d changes.", count)
+    return text % {"count": count}
 
 
 def _sync_briefly(progress: Progress) -> bool:
