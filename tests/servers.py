@@ -21,7 +21,10 @@ DATABASE = pytest.StashKey[Database]()
 REDIS = pytest.StashKey[Redis]()
 CLUSTER = pytest.StashKey[Cluster]()
 CLEANUP = pytest.StashKey[ExitStack]()
-WITH_REDIS = {"deploy", "faults", "scale_out", "stores", "upgrade"}  # Whole folders.
+WITH_REDIS = {  # Whole folders and modules, as if marked `with_redis`.
+    *("deploy", "faults", "scale_out", "stores", "upgrade"),
+    *("test_beat", "test_benchmarks", "test_dev", "test_front", "test_packaging"),
+}
 
 
 class SQLite:
@@ -79,7 +82,8 @@ def pytest_collection_modifyitems(config, items):
         ) and config.option.database not in only.args:
             item.add_marker(pytest.mark.skip(reason=f"is about {' or '.join(only.args)}"))
         if config.option.direct and (
-            item.get_closest_marker("with_redis") or item.path.parent.name in WITH_REDIS
+            item.get_closest_marker("with_redis")
+            or WITH_REDIS & {item.path.parent.name, item.path.stem}
         ):
             item.add_marker(pytest.mark.skip(reason="is about Redis or the sync"))
         if item.get_closest_marker("one_node") and config.option.cluster:

@@ -59,6 +59,7 @@ def chart_total(client):
     return client.get(DASHBOARD).context["chart"].total
 
 
+@pytest.mark.with_redis
 def test_a_dry_run_reports_and_a_real_one_repairs(admin_client, liked):
     ThumbCount.objects.update(count=7)
     for button, result, count in [("dry_run", "1 to repair", 7), ("repair", "1 repaired", 2)]:
@@ -177,6 +178,7 @@ def test_coming_back_to_a_button_after_signing_in_does_nothing(admin_client, but
     assert not LogEntry.objects.exists()
 
 
+@pytest.mark.with_redis
 def test_a_disabled_sync_is_red_although_only_a_deletion_waits(admin_client, act_on_task, liked):
     assert HEALTHY in admin_client.get(DASHBOARD).text
     act_on_task("disable_tasks", "sync")
@@ -187,6 +189,7 @@ def test_a_disabled_sync_is_red_although_only_a_deletion_waits(admin_client, act
     assert "Deletions waiting</dt><dd>2<" in page  # Its likes and its bookmarks.
 
 
+@pytest.mark.with_redis
 def test_a_stopped_worker_shows_before_anything_waits(admin_client, liked):
     SyncCursor.objects.update(last_run_at=timezone.now() - timedelta(hours=1))
     assert "No sync has run in the last minute" in admin_client.get(DASHBOARD).text
@@ -198,6 +201,7 @@ def test_dead_letters_need_a_look(admin_client, liked):
     assert (HEALTHY in page, "Read the dead letters" in page) == (False, True)
 
 
+@pytest.mark.with_redis
 def test_the_lists_say_that_redis_is_down(admin_client, liked):
     assert "errornote" not in admin_client.get(THUMBS).text
     with redis_down():
@@ -298,6 +302,7 @@ def test_the_form_for_a_key_makes_one_however_often_it_is_sent(admin_user):
     assert ServiceKey.objects.count() == 2
 
 
+@pytest.mark.with_redis
 def test_the_admin_works_across_shards(admin_client, settings, alice, bob, make_blog):
     settings.THUMBS_SHARDS = 4
     blogs = [make_blog(pk=pk) for pk in range(1, 9)]

@@ -116,6 +116,7 @@ def test_status_as_json(alice, bob, blog):
     assert status["lag_seconds"] > 0
 
 
+@pytest.mark.with_redis
 def test_the_status_lists_the_slots_of_several_shards(settings, capsys):
     settings.THUMBS_SHARDS = 3
     call_command("thumb_status")

@@ -10,14 +10,16 @@ from django.contrib.auth.models import Group, Permission
 from django.core.management import call_command
 from django.urls import URLResolver
 from django.utils import timezone
+from django.utils.timezone import now
 from django_celery_beat.models import ClockedSchedule, SolarSchedule
 
 from blogs.models import Comment
 from tests.likes import sync
 from thumbs import services
-from thumbs.models import Compensation, DeadLetter, Rebuild
+from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.ops import schedules
 from thumbs.ops.status import status
+from thumbs.sync import weeks
 from users import service_keys
 
 READING = ("changelist", "change", "history")
@@ -39,6 +41,8 @@ def rows(alice, bob, blog):
     services.like(alice, "bookmark", blog.pk)
     sync()
     services.like(bob, "bookmark", blog.pk)
+    weeks.catch_up()
+    SliceLog.objects.get_or_create(shard=0, defaults={"sealed_at": now(), "size": 1, "seconds": 0})
     return {
         each: model.objects.earliest("pk").pk if hasattr(model, "objects") else alice.pk
         for model, each in admin.site._registry.items()
@@ -118,6 +122,7 @@ def test_the_sites_own_routes_show_no_row(client, sign_in, rows):
     assert client.get("/admin/autocomplete/", authors).status_code == 403
 
 
+@pytest.mark.with_redis
 def test_the_sync_page_names_likers_only_to_those_who_may_see_likes(client, sign_in, rows):
     sign_in(codename="view_slicelog")
     assert "bob" not in client.get("/admin/thumbs/sync/").text

@@ -23,6 +23,7 @@ SITE = "http://192.0.2.7"  # Only a Host header: the client calls the applicatio
         ),
     ],
 )
+@pytest.mark.with_redis
 def test_ready_while_either_store_answers(api, outages, code, body):
     with ExitStack() as stack:
         for outage in outages:
@@ -34,6 +35,7 @@ def test_ready_while_either_store_answers(api, outages, code, body):
     assert "no-store" in ready.headers["Cache-Control"]
 
 
+@pytest.mark.with_redis
 def test_gives_the_lag(api, redis, alice, blog):
     like(alice, "blog", blog.pk)
     age_backlog(redis, 90)

@@ -3,14 +3,14 @@
 import logging
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from math import inf
 from time import monotonic
 from typing import NamedTuple
 
-from django.core.mail import get_connection, mail_admins
+from django.core.mail import mail_admins
 from django.db import ProgrammingError, transaction
 from django.db.models import Max
 from django.utils import timezone
@@ -81,8 +81,8 @@ def check_lag() -> None:
 def _send(mail: Mail) -> bool:
     try:
         # The console backend would print into a command's output, such as an export.
-        backend = get_connection(stream=sys.stderr)
-        mail_admins(mail.subject, "\n".join(mail.lines), connection=backend)
+        with redirect_stdout(sys.stderr):
+            mail_admins(mail.subject, "\n".join(mail.lines))
     except Exception as error:  # Each mail backend has errors of its own.
         logger.error("Could not mail the alert %r: %r", mail.subject, error)
         return False
