@@ -27,6 +27,8 @@ def require_stores(arguments: list[str]) -> None:
     """Stop a command that would need MySQL or Redis, if nothing says where they are."""
     known = environment()
     missing = [name for name in STORE_VARIABLES if not known.get(name)]
+    if known.get("THUMBS_CACHE", "").lower() == "none":
+        missing = [name for name in missing if name != "REDIS_URL"]
     if not missing or not arguments or {"-h", "--help"} & set(arguments):
         return
     django.setup()

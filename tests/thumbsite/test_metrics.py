@@ -115,6 +115,7 @@ def test_answers_under_any_host(site, host):
     assert site.get("/metrics", headers={**BEARER, "Host": host}).status_code == 200
 
 
+@pytest.mark.with_redis
 def test_counts_likes_by_route_status_and_outcome(site, alice, blog):
     risen, headers = rise(site), bearer(alice)
     for item in (blog.pk, blog.pk, blog.pk + 1):
@@ -204,6 +205,7 @@ def test_threads_lose_no_count():
     assert (count.numbers, timings.numbers) == ([200_000], [200_000, 0, 100_000])
 
 
+@pytest.mark.with_redis
 def test_lag_rises_until_a_sync_and_the_total_outlives_the_slice_logs(site, alice, blog):
     site.put(f"/api/v1/thumbs/blog/{blog.pk}", headers=bearer(alice))
     waiting = Page(site)

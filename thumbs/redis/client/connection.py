@@ -87,6 +87,8 @@ def send_each(
 
 def send_unchecked(*commands: Command, near: str | None = None) -> Any:
     """Run commands in whoever's Redis it is, and give the last one's reply."""
+    if conf().direct:
+        raise NoRedis
     return _raising(_exchange(commands, near, 0))[-1]
 
 
