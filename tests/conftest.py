@@ -35,6 +35,12 @@ def _quick_flush():
         yield
 
 
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """The database goes with its server. PostgreSQL drops none that a thread still has open."""
+    return True
+
+
 @pytest.fixture(autouse=True)
 def redis(transactional_db, monkeypatch):
     # So that no call is sent only because a test ran slowly.

@@ -6,6 +6,8 @@ from random import Random
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
+from django.core.management.color import no_style
+from django.db import connection
 from django.db.models import Model
 from django.utils import timezone
 from tqdm import tqdm
@@ -92,6 +94,9 @@ class Seeder:
     def _insert(self, model: type[Model], rows: Iterable[Any], total: int) -> None:
         for batch in self._batches(rows, total, f"{model._meta.model_name}s"):
             model._default_manager.bulk_create(batch)
+        with connection.cursor() as cursor:  # PostgreSQL would give these keys out again.
+            for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
+                cursor.execute(statement)
 
     def _batches(self, values: Iterable[Any], total: int, name: str) -> Iterator[list[Any]]:
         with tqdm(total=total, desc=name, disable=self.quiet or None, leave=False) as progress:

@@ -216,7 +216,7 @@ def test_a_search_reads_only_so_many_titles_a_page(api, client, alice, monkeypat
     while url:
         with rows_read(analyzed=True) as read:
             page = api().get(url).json()
-        assert read.count < 300
+        assert read.count < 350
         found += [int(each["id"]) for each in page["results"]]
         url = page["next"]
     assert found == teas

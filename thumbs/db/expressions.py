@@ -1,5 +1,7 @@
 """Columns for a queryset that the ORM cannot write, or only at a cost to each query."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.db import models
@@ -30,3 +32,20 @@ def as_id(key: PrimaryKey, column: models.F) -> models.Func:
     """Give a primary key as the id that an `item_id` column would hold."""
     template = sql.as_id(key, "%(expressions)s")
     return models.Func(column, template=template, output_field=models.CharField())
+
+
+def beyond(order: Sequence[str], position: Sequence[int], *, inclusive: bool = False) -> models.Q:
+    """Match the rows that follow a position, in a way that reads one range of an index."""
+    names = [field.lstrip("-") for field in order]
+    operators = ["lt" if field.startswith("-") else "gt" for field in order]
+    one_way = len(set(operators)) == 1
+    operators[-1] += "e" if inclusive else ""
+    if sql.SEEKS_BY_ROW and one_way:
+        row = partial(models.Func, function="", output_field=models.Field())
+        compare = models.Field.get_class_lookups()[operators[-1]]
+        return models.Q(compare(row(*names), row(*map(models.Value, position))))
+    after = models.Q()
+    for n, name in enumerate(names):
+        past = (f"{name}__{operators[n]}", position[n])
+        after |= models.Q(*zip(names[:n], position, strict=False), past)
+    return after

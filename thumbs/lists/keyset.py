@@ -1,13 +1,13 @@
 """Keyset paging: a page starts after a position, so page 1,000 costs what page 1 does."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from thumbs.db.expressions import beyond
 from thumbs.errors import ThumbsError
 from thumbs.values.ids import ID_PATTERN, MAX_INTEGER
 
@@ -59,24 +59,16 @@ def page_of(
     order = [str(field) for field in rows.query.order_by]
     names = [field.lstrip("-") for field in order]
     if cursor:
-        rows = rows.filter(_after(order, from_cursor(cursor, *[int] * len(names))))
+        rows = rows.filter(beyond(order, from_cursor(cursor, *[int] * len(names))))
     following = None
     if matching:
         for edge in rows.values_list(*names)[SIFTED - 1 : SIFTED]:
             # Not `exclude`, whose negation MariaDB cannot turn into a range of the index.
             backwards = [field[1:] if field.startswith("-") else f"-{field}" for field in order]
-            rows = rows.filter(_after(backwards, edge) | models.Q(*zip(names, edge, strict=True)))
+            rows = rows.filter(beyond(backwards, edge, inclusive=True))
             following = to_cursor(*edge)
         rows = rows.filter(matching)
     found = list(rows[: limit + 1])
     if len(found) > limit:
         following = to_cursor(*(getattr(found[limit - 1], name) for name in names))
     return Page(found[:limit], following)
-
-
-def _after(order: Sequence[str], position: Sequence[int]) -> models.Q:
-    names, after = [field.lstrip("-") for field in order], models.Q()
-    for n, field in enumerate(order):
-        beyond = f"{names[n]}__{'lt' if field.startswith('-') else 'gt'}"
-        after |= models.Q(*zip(names[:n], position, strict=False), (beyond, position[n]))
-    return after

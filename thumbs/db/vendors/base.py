@@ -34,6 +34,7 @@ class Dialect(ABC):
     GREATEST = "GREATEST"
     DIV = "/"  # Of whole numbers.
     FOR_UPDATE = "FOR UPDATE"
+    SEEKS_BY_ROW = True  # Whether an index is entered by `(a, b) < (x, y)`, and not by its ORs.
     SORT_TO_GROUP = ""  # Follows SELECT.
 
     # Running statements
