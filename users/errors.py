@@ -17,7 +17,7 @@ class BadCredential(AuthenticationFailed):
 
 class NotSignedIn(NotAuthenticated):
     def __init__(self) -> None:
-        self.detail = self.default_detail
+        self.detail = self.default_detail  # type: ignore[assignment]
 
 
 class WrongCredentials(ThumbsError):
