@@ -108,14 +108,14 @@ def test_old_processes_that_were_left_running_lose_nothing(settings, monkeypatch
     services.like(alice, "blog", blog.pk)
     switch, rounds = resharding._switch, count()
 
-    def interfere(old_settings):
+    def interfere(old_settings, *others):
         with old_settings():
             with pytest.raises(Rebuilding):
                 services.like(bob, "blog", blog.pk)
             if next(rounds) == 0:
                 elsewhere(sync)  # A worker reopens the shard.
                 assert services.like(bob, "blog", blog.pk).changed
-        return switch(old_settings)
+        return switch(old_settings, *others)
 
     monkeypatch.setattr("thumbs.cache.trips._BRIEF_CLOSURE_MS", 0)
     monkeypatch.setattr(resharding, "_switch", interfere)
