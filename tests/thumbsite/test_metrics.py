@@ -249,6 +249,7 @@ def test_reports_what_the_worker_recorded(site, alice, blog):
         ("mysql", "redis", "thumbs_backlog_changes", "thumbs_changes_stored_total"),
     ],
 )
+@pytest.mark.with_redis
 def test_answers_with_a_store_down(serve, tmp_path, alice, blog, down, up, known, unknown):
     nowhere = {
         "redis": {"REDIS_URL": f"unix://{tmp_path}/absent"},
