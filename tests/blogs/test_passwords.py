@@ -85,6 +85,7 @@ def test_a_change_signs_out_all_but_this_browser_even_if_sent_twice(carol, path)
 
 
 @pytest.mark.parametrize("path", ["/password/change", "/admin/password_change/"])
+@pytest.mark.with_redis
 def test_a_change_that_cannot_end_the_tokens_is_not_made(api, carol, path):
     api(carol)
     with redis_down():

@@ -3,13 +3,16 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from threading import Thread
+from time import sleep
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from tests.likes import assert_settled, live_count, stored_count, sync
 from tests.transfer import TIME, csv_of, likes, run_import, video  # noqa: F401
 from thumbs import services
+from thumbs.conf import conf
 from thumbs.models import DailyCount, EventBatch, Thumb, ThumbCount
 from thumbs.transfer import importing
 from users.models import User
@@ -64,11 +67,15 @@ def test_no_live_write_is_refused_beside_it(tmp_path, settings, alice, blog):
     settings.THUMBS_MAX_BACKLOG = 1000
     text = csv_of(*[(f"ext:{n}", "blog", blog.pk) for n in range(3000)])
     services.like(alice, "blog", blog.pk)
-    thread = Thread(target=run_import, args=(tmp_path, text))
+    results = []
+    thread = Thread(target=lambda: results.append(run_import(tmp_path, text)))
     thread.start()
     while thread.is_alive():
         assert services.unlike(alice, "blog", blog.pk).changed
         assert services.like(alice, "blog", blog.pk).changed
+        if conf().direct and connection.vendor == "sqlite":
+            sleep(0.02)  # Its one lock has no queue, so a writer that never pauses starves others.
+    assert not results[0].failed
     sync()
     assert_settled(blog, alice, *User.objects.exclude(external_id=None))
     assert live_count(blog.pk) == 3001
