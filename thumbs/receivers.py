@@ -1,14 +1,15 @@
 """Following the creation and deletion of items and users, by whatever route the ORM takes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import wraps
 from math import inf
 from time import monotonic
 from typing import Any
 
 from django.apps import apps
 from django.contrib.auth import get_user_model
-from django.db import models, transaction
+from django.db import DEFAULT_DB_ALIAS, models, transaction
 from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 
 from thumbs.conf import conf
@@ -52,15 +53,28 @@ def _with_proxies(model: type[models.Model]) -> Iterator[type[models.Model]]:
         family += [child for child in member.__subclasses__() if child._meta.proxy]
 
 
+def _in_own_database(receiver: Callable[..., None]) -> Callable[..., None]:
+    """A row with the same key in another database is not the one that was liked."""
+
+    @wraps(receiver)
+    def filtered(*, using: str, **signal: Any) -> None:
+        if using == DEFAULT_DB_ALIAS:
+            receiver(**signal)
+
+    return filtered
+
+
 def _items(instance: models.Model) -> list[Item]:
     return [item for each in types_of(type(instance)) if (item := each.item_of(instance))]
 
 
+@_in_own_database
 def _saving_item(*, instance: models.Model, **_: Any) -> None:
     if instance.pk is None:
         vars(instance)[_NUMBERED_AT] = monotonic()
 
 
+@_in_own_database
 def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
     """A key that the database just gave out may have likes already, if it went back in time."""
 
@@ -76,11 +90,13 @@ def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
         transaction.on_commit(tell_redis, robust=True)
 
 
+@_in_own_database
 def _deleting(*, instance: models.Model, **_: Any) -> None:
     """Take the latches before the row, as a like does, or the two could deadlock."""
     vars(instance)[_IS_DIRECT] = conf().direct and latches.hold()
 
 
+@_in_own_database
 def _item_deleted(*, instance: models.Model, **_: Any) -> None:
     """A parent's row has a signal of its own, unless `keep_parents` spares it."""
     for each in types_of(type(instance)):
@@ -96,6 +112,7 @@ def _was_ever_liked(item: Item) -> bool:
     return ThumbCount.objects.filter(item_type=item.type, item_id=item.id).exists()
 
 
+@_in_own_database
 def _user_deleted(*, instance: models.Model, **_: Any) -> None:
     deletions.user_deleted(str(instance.pk))
     direct.follow_deletion()

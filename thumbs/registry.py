@@ -108,9 +108,20 @@ def register(
         raise ImproperlyConfigured(
             f"{field} must be a thumbs.fields.ThumbCountField, which a stale save() leaves alone."
         )
+    if field is not None and not _shares_key(model, field.model):
+        raise ImproperlyConfigured(
+            f"{model._meta.label} has a key of its own, so it cannot use {field} as its count."
+        )
     name = name or model.__name__.lower()
     filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
     return _add(ItemType(name, primary_key(model), field, likers, rankings, visible, filters))
+
+
+def _shares_key(model: type[models.Model], parent: type[models.Model]) -> bool:
+    key: Any = model._meta.pk
+    while key != parent._meta.pk and key.is_relation:
+        key = key.target_field
+    return bool(key == parent._meta.pk)
 
 
 def register_external(name: str, *, public: bool = False) -> ItemType:

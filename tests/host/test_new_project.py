@@ -23,14 +23,25 @@ FAMILY = {
         class TipProxy(Tip):
             class Meta:
                 proxy = True
+
+        class Tag(models.Model):
+            name = models.CharField(max_length=20, primary_key=True)
+
+        class LongRecipe(Recipe):
+            pass
+
+        class CodedRecipe(Recipe):
+            code = models.IntegerField(primary_key=True)
     """,
     "recipes/tests.py": """
         from django.contrib.auth.models import AnonymousUser
+        from django.core.exceptions import ImproperlyConfigured
         from django.template import Context, Template
         from django.template.loader import render_to_string
         from django.test import TransactionTestCase
-        from recipes.models import CodedTip, LongTip, Recipe, TipProxy
-        from thumbs import selectors
+        from recipes.models import CodedRecipe, CodedTip, LongRecipe, LongTip, Recipe, Tag, TipProxy
+        from thumbs import registry, selectors
+        from thumbs.api.mixins import ThumbsMixin
         from thumbs.models import Thumb
 
         class Isolation:
@@ -50,7 +61,34 @@ FAMILY = {
         class Flushed(Isolation, TransactionTestCase):
             pass
 
+        class OtherDatabase(TestCase):
+            databases = {"default", "archive"}
+
+            def test_deleting_a_copy_keeps_the_likes(self):
+                user, tip = get_user_model().objects.create(), Tip.objects.create()
+                services.like(user, tip)
+                for row in (tip, user):
+                    row.save(using="archive")
+                    row.delete(using="archive")
+                    self.assertEqual(Thumb.objects.count(), 1)
+
         class Family(TestCase):
+            def register(self, model, **options):
+                self.addCleanup(registry.unregister, registry.register(model, **options).name)
+
+            def test_a_serializer_takes_mixed_types_and_keys_that_are_no_ids(self):
+                self.register(Tag)
+                rows = [Tag.objects.create(name=name) for name in ("1", "two words")]
+                rows.append(Tip.objects.create(pk=1))
+                services.like(get_user_model().objects.create(), rows[0])
+                shown = ThumbsMixin(rows, many=True).data
+                self.assertEqual([each["thumb_count"] for each in shown], [1, 0, 0])
+
+            def test_an_inherited_count_field_needs_the_parents_key(self):
+                self.register(LongRecipe, count_field="thumb_count")
+                with self.assertRaisesMessage(ImproperlyConfigured, "key of its own"):
+                    self.register(CodedRecipe, count_field="thumb_count")
+
             def test_children_and_proxies_have_the_parents_type(self):
                 user = get_user_model().objects.create()
                 for model, fields in ((LongTip, {}), (CodedTip, {"code": 99}), (TipProxy, {})):
@@ -83,6 +121,7 @@ FAMILY = {
     """,
     "shop/settings.py": """
         import os
+        DATABASES["archive"] = {**DATABASES["default"], "NAME": BASE_DIR / "archive.sqlite3"}
         THUMBS_USER_RATE = "4/min"
         THUMBS_WEBHOOK_URL = os.environ.get("WEBHOOK", "")
         if "REDIS" in os.environ:
@@ -125,7 +164,7 @@ def test_it_is_one_package_that_brings_few(installed, needs, project):
 
 
 def test_the_projects_tests_need_no_server_and_leak_nothing(project):
-    assert "Ran 8 tests" in project.manage("test").stderr
+    assert "Ran 11 tests" in project.manage("test").stderr
 
 
 def test_every_command_works(project):

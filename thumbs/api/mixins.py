@@ -1,5 +1,6 @@
 """Likes in a project's own serializers."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -60,27 +61,32 @@ class ThumbsMixin(serializers.Serializer[Any]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._states: dict[str, State] = {}
+        self._states: dict[tuple[str, str], State] = {}
 
     def load_states(self, instances: list[Model]) -> None:
         if not instances:
             return
-        kind = self._type_of(instances[0])
-        name = kind.name
         user = getattr(self.context.get("request"), "user", AnonymousUser())
         if user.is_authenticated and (
             headers := getattr(self.context.get("view"), "headers", None)
         ):
             headers.setdefault("Cache-Control", "no-store")  # DRF puts them on the response.
-        ids = [kind.id_of(instance) for instance in instances]
-        self._states |= {each: State(name, each, False, 0, True) for each in ids}  # If hidden.
-        self._states |= {found.id: found for found in selectors.states(user, name, ids)}
+        ids: dict[str, list[str]] = defaultdict(list)
+        for instance in instances:
+            kind = self._type_of(instance)
+            key = kind.name, kind.id_of(instance)
+            self._states[key] = State(*key, False, 0, True)  # If hidden, or no id can name it.
+            if kind.item_of(instance):
+                ids[kind.name].append(key[1])
+        for name, own in ids.items():
+            self._states |= {(name, found.id): found for found in selectors.states(user, name, own)}
 
     def state_of(self, instance: Model) -> State:
-        item_id = self._type_of(instance).id_of(instance)
-        if item_id not in self._states:
+        kind = self._type_of(instance)
+        key = kind.name, kind.id_of(instance)
+        if key not in self._states:
             self.load_states([instance])
-        return self._states[item_id]
+        return self._states[key]
 
     def _type_of(self, instance: Model) -> ItemType:
         return get_type(self.thumb_type) if self.thumb_type else type_of(instance.__class__)
