@@ -18,7 +18,7 @@ from thumbs import selectors, services
 from thumbs.admin import chart
 from thumbs.cache import direct
 from thumbs.db import rankings
-from thumbs.events import courier, delivery
+from thumbs.events import courier, delivery, outbox
 from thumbs.models import Compensation, Deletion, EventBatch, Removal, Thumb, UnrankedChange, Week
 from thumbs.ops import jobs, moderation, schedules
 from thumbs.signals import thumb_changed
@@ -192,6 +192,14 @@ def test_a_destination_that_fails_is_tried_again_with_no_worker(alice, blog, set
     services.like(alice, blog)
     wait_for(lambda: not EventBatch.objects.exists())
     assert calls == [1, 1]
+
+
+def test_a_projects_tests_send_events_to_its_receivers_alone(alice, blog, heard, settings):
+    settings.THUMBS_LIVE_TESTS = False
+    settings.THUMBS_STREAM_URL = settings.CACHES["thumbs"]["LOCATION"]
+    services.like(alice, blog)
+    wait_for(lambda: not EventBatch.objects.exists())
+    assert (len(heard), outbox.in_use()) == (1, ["signal"])
 
 
 def test_each_process_limits_its_own_requests(api, alice, blog, settings):

@@ -6,6 +6,7 @@ from importlib import import_module
 from time import monotonic
 
 from thumbs.conf import conf
+from thumbs.db.testing import in_isolated_tests
 from thumbs.events import payloads
 from thumbs.events.deadline import within
 from thumbs.events.names import named
@@ -31,11 +32,11 @@ class NamesChanged(Exception):
 
 def configured() -> dict[str, Destination]:
     """Give the destinations that this process can deliver to, by their names in the outbox."""
-    settings = conf()
+    settings, live = conf(), not in_isolated_tests()
     every = (
         ("signal", _to_receivers, thumb_changed.has_listeners(Event)),
-        ("stream", partial(_over_network, "stream"), settings.stream_url),
-        ("webhook", partial(_over_network, "webhook"), settings.webhook_url),
+        ("stream", partial(_over_network, "stream"), live and settings.stream_url),
+        ("webhook", partial(_over_network, "webhook"), live and settings.webhook_url),
     )
     return {name: destination for name, destination, in_use in every if in_use}
 
