@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 from tests.browser.buttons import assert_shows, like_button, message, saved
 from tests.deploy.conftest import make_web
 from tests.deploy.gateway import nginx, tls_site
-from tests.host.conftest import host, ids
+from tests.host.conftest import host, ids, installed
 from tests.host.conftest import site as host_site
 from tests.likes import live_count
 
-__all__ = ["host", "host_site", "ids", "make_web"]  # Fixtures.
+__all__ = ["host", "host_site", "ids", "installed", "make_web"]  # Fixtures.
 
 PASSWORD = "a long walk home"
 POST_FORM = """async ([path, fields]) => {
