@@ -1,6 +1,7 @@
 """Likes in a project's own serializers."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -9,6 +10,7 @@ from django.db.models.manager import BaseManager
 from rest_framework import serializers
 
 from thumbs import selectors
+from thumbs.errors import InvalidId
 from thumbs.registry import ItemType, get_type, type_of
 from thumbs.values.states import State
 
@@ -76,8 +78,9 @@ class ThumbsMixin(serializers.Serializer[Any]):
             kind = self._type_of(instance)
             key = kind.name, kind.id_of(instance)
             self._states[key] = State(*key, False, 0, True)  # If hidden, or no id can name it.
-            if kind.item_of(instance):
-                ids[kind.name].append(key[1])
+            with suppress(InvalidId):
+                item_id = kind.canonical(key[1])
+                ids[kind.name].append(item_id)
         for name, own in ids.items():
             self._states |= {(name, found.id): found for found in selectors.states(user, name, own)}
 
