@@ -8,6 +8,7 @@ import pytest
 from django.core.management.color import no_style
 from django.db import connection
 from django.test import TransactionTestCase
+from django.utils import translation
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
@@ -16,6 +17,7 @@ from thumbs.access import admission
 from thumbs.cache.local import local_counts
 from thumbs.redis import room
 from thumbs.redis.client.connection import ownership
+from thumbs.values import clock
 from thumbsite.handlers import Handler
 from users import authentication, tokens
 from users.models import User
@@ -53,6 +55,14 @@ def redis(transactional_db, monkeypatch):
     admission.own_logs.clear()
     room.measure_again()
     return client
+
+
+@pytest.fixture(autouse=True)
+def _as_a_new_process(monkeypatch):
+    """A page leaves its language active, and a clock that a test has set is remembered."""
+    translation.deactivate()
+    monkeypatch.setattr(clock, "_offsets", clock._offsets[:1])
+    clock._origin.cache_clear()
 
 
 @pytest.fixture(autouse=True)

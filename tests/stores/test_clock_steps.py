@@ -17,7 +17,6 @@ from thumbs.ops import alerts, schedules
 from thumbs.ops.status import pulse
 from thumbs.redis import throttle
 from thumbs.services import like
-from thumbs.values import clock
 from thumbsite.beat import Scheduler
 from thumbsite.celery import app
 
@@ -28,7 +27,6 @@ HOUR, YEAR = 3600, 365 * 86400
 def fresh_process(settings, monkeypatch):
     settings.ADMINS = [("", "ops@example.com")]
     monkeypatch.setattr(alerts, "_mailed_at", {})
-    monkeypatch.setattr(clock, "_offsets", [*clock._offsets])
 
 
 @contextmanager
