@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 from django.db import connection
 
-from tests.waiting import wait_for
 from thumbs.db.dialect import sql
+from thumbsite.dev.waiting import wait_for
 
 
 def run(**statements):

@@ -8,8 +8,8 @@ import jwt
 from django.forms.utils import flatatt
 from playwright.sync_api import expect
 
-from tests.waiting import wait_for
 from thumbs import selectors
+from thumbsite.dev.waiting import wait_for
 from users.models import User
 
 PAST_REPEAT_MS = 320

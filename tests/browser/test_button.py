@@ -13,7 +13,7 @@ from tests.browser.buttons import (
     saved,
 )
 from tests.likes import live_count
-from tests.waiting import wait_for
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture

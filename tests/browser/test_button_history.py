@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.buttons import assert_shows, like_button, saved, token, video
-from tests.waiting import wait_for
+from thumbsite.dev.waiting import wait_for
 
 LAUNCH_OPTIONS = {"ignore_default_args": ["--disable-back-forward-cache"]}
 

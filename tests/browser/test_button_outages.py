@@ -15,7 +15,7 @@ from tests.browser.buttons import (
     token,
     video,
 )
-from tests.waiting import wait_for
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture

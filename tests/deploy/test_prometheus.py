@@ -6,9 +6,9 @@ import httpx
 import yaml
 
 from tests.deploy.files import DEPLOY, Listener, program
-from tests.waiting import wait_for
 from thumbs.ops import jobs
 from thumbsite.dev.process import free_port
+from thumbsite.dev.waiting import wait_for
 from users import tokens
 
 FOLDER = DEPLOY / "prometheus"

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from tests.waiting import wait_for
+from thumbsite.dev.waiting import wait_for
 from thumbsite.drill.audit import stored_pairs
 from thumbsite.drill.stack import Stack, killed, paused
 

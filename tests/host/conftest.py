@@ -7,8 +7,8 @@ import pytest
 
 from tests.databases import new_database
 from tests.host.project import BEFORE, Project, build_app
-from tests.waiting import wait_for
 from thumbsite.dev.process import free_port
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 from redis import Redis
 
-from tests.waiting import wait_for
+from thumbsite.dev.waiting import wait_for
 
 
 def like(browser, name, recipe):

@@ -9,11 +9,11 @@ from threading import Event, Lock
 from django.db import connection
 
 from tests.likes import assert_settled, stored_likers, sync
-from tests.waiting import wait_for
 from thumbs import services
 from thumbs.errors import Unavailable
 from thumbs.redis.keys import shard_of
 from thumbsite import redis_settings
+from thumbsite.dev.waiting import wait_for
 from users.models import User
 
 CLIENTS = 3

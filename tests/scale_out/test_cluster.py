@@ -7,7 +7,6 @@ import pytest
 
 from tests.likes import assert_settled, stored_count, sync
 from tests.scale_out.stores import LostChanges, Traffic, persist, shard_of_blog, use
-from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
 from thumbs.redis import slices
@@ -18,6 +17,7 @@ from thumbs.sync import runs
 from thumbsite.dev.app import BEAT, WORKER, Web
 from thumbsite.dev.process import Process, free_port
 from thumbsite.dev.topologies import Cluster, ask
+from thumbsite.dev.waiting import wait_for
 from users import tokens
 
 slow = pytest.mark.scale_out

@@ -3,11 +3,11 @@ import pytest
 from tests.likes import assert_settled, stored_count
 from tests.scale_out.rabbitmq import RabbitMQ
 from tests.scale_out.stores import syncs_by
-from tests.waiting import wait_for
 from thumbs import services
 from thumbsite.celery import app
 from thumbsite.dev.app import BEAT, WORKER
 from thumbsite.dev.process import Process
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture

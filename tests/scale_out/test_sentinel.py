@@ -5,7 +5,6 @@ import pytest
 
 from tests.likes import assert_settled, stored_count, sync
 from tests.scale_out.stores import LostChanges, Traffic, persist, syncs_by
-from tests.waiting import wait_for
 from thumbs import services
 from thumbs.errors import OutcomeUnknown, RedisUnavailable
 from thumbs.redis.client.connection import send, send_many
@@ -14,6 +13,7 @@ from thumbs.redis.keys import shards
 from thumbsite.dev.app import BEAT, WORKER
 from thumbsite.dev.process import Process
 from thumbsite.dev.topologies import ask
+from thumbsite.dev.waiting import wait_for
 
 slow = pytest.mark.scale_out
 

@@ -13,7 +13,6 @@ from django_celery_beat.models import PeriodicTask
 from tests.databases import set_read_only
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import sync
-from tests.waiting import wait_for
 from thumbs.conf import conf
 from thumbs.db.dialect import sql
 from thumbs.errors import Unavailable
@@ -22,6 +21,7 @@ from thumbs.ops import alerts, schedules
 from thumbs.ops.status import pulse
 from thumbs.redis import slices
 from thumbs.services import like
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture(autouse=True)

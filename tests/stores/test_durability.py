@@ -8,12 +8,12 @@ from django.core.management import CommandError, call_command
 
 from tests.databases import configure
 from tests.downtime import mysql_down, redis_at
-from tests.waiting import wait_for
 from thumbs.errors import Unavailable
 from thumbs.ops.status import pulse, status
 from thumbs.selectors import states
 from thumbs.services import like
 from thumbsite.dev.servers import Redis
+from thumbsite.dev.waiting import wait_for
 
 NO_CONFIG = {"rename-command": 'CONFIG ""'}
 

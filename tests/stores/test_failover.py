@@ -9,12 +9,12 @@ import pytest
 
 from tests.databases import set_read_only
 from tests.downtime import redis_at
-from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.errors import Unavailable
 from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
+from thumbsite.dev.waiting import wait_for
 from thumbsite.drill.audit import stored_pairs
 from thumbsite.drill.stack import Stack, paused
 

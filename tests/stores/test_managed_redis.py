@@ -7,7 +7,6 @@ from django.core.checks import run_checks
 
 from tests.downtime import mysql_down, redis_at, redis_down
 from tests.likes import stored_count
-from tests.waiting import wait_for
 from thumbs import tasks
 from thumbs.db import outages
 from thumbs.db.dialect import sql
@@ -17,6 +16,7 @@ from thumbsite.dev.app import CELERY
 from thumbsite.dev.process import Process
 from thumbsite.dev.servers import Redis
 from thumbsite.dev.topologies import free_ports
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from django_celery_beat.models import PeriodicTask
 
 from tests.likes import assert_settled, stored_likers
 from tests.transfer import csv_of, run
-from tests.waiting import wait_for
 from thumbs import selectors, services
 from thumbs.admin import chart
 from thumbs.cache import direct
@@ -26,6 +25,7 @@ from thumbs.sync import weeks
 from thumbs.transfer import importing
 from thumbs.transfer.clock import Clock
 from thumbs.values.times import day_of
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,6 @@ from prometheus_client import REGISTRY
 
 from tests.likes import sync
 from tests.lists import redis_down
-from tests.waiting import wait_for
 from thumbs import selectors
 from thumbs.cache import local, reading
 from thumbs.cache.local import HOT, local_counts
@@ -19,6 +18,7 @@ from thumbs.ops import jobs
 from thumbs.redis import hot
 from thumbs.services import like
 from thumbs.values.states import HotItem
+from thumbsite.dev.waiting import wait_for
 from users import service_keys
 
 pytestmark = pytest.mark.with_redis

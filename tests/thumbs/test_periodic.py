@@ -4,11 +4,11 @@ from threading import Event, Thread
 
 from tests.likes import stored_count
 from tests.transfer import run
-from tests.waiting import wait_for
 from thumbs import services
 from thumbs.models import Compensation
 from thumbs.ops import jobs, periodic, schedules
 from thumbs.signals import thumb_changed
+from thumbsite.dev.waiting import wait_for
 
 
 def test_it_outlives_a_failure_and_stores_delivers_and_compensates(alice, blog, monkeypatch):

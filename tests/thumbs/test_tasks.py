@@ -8,12 +8,12 @@ from django.db import connection
 
 from tests.downtime import mysql_down, redis_down
 from tests.likes import assert_settled, stored_count, sync
-from tests.waiting import wait_for
 from thumbs import tasks
 from thumbs.db.dialect import sql
 from thumbs.models import EventBatch
 from thumbs.services import like
 from thumbs.signals import thumb_changed
+from thumbsite.dev.waiting import wait_for
 
 
 def queued(redis, queue):

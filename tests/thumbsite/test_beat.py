@@ -5,7 +5,6 @@ from django.db import connection
 
 from tests.downtime import age_backlog, mysql_down, redis_down
 from tests.likes import assert_settled, stored_count
-from tests.waiting import wait_for
 from thumbs.db.dialect import sql
 from thumbs.models import Thumb
 from thumbs.ops import alerts, jobs
@@ -15,6 +14,7 @@ from thumbsite.celery import app
 from thumbsite.dev.app import CELERY
 from thumbsite.dev.process import Process
 from thumbsite.dev.servers import Redis
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture

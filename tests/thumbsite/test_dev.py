@@ -5,10 +5,10 @@ import socket
 import pytest
 
 from tests.thumbsite.dev_site import Dev
-from tests.waiting import wait_for
 from thumbsite.dev.databases import DATABASES, MySQL
 from thumbsite.dev.home import environment
 from thumbsite.dev.process import free_port, is_locked
+from thumbsite.dev.waiting import wait_for
 
 
 def test_a_like_is_stored_although_every_child_and_dev_itself_are_killed(tmp_path, database):

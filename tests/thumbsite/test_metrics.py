@@ -14,11 +14,11 @@ from prometheus_client import REGISTRY, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.likes import sync
-from tests.waiting import wait_for
 from thumbs.models import DeadLetter, EventBatch, SliceLog, ThumbCount
 from thumbs.ops import jobs, metrics
 from thumbsite.dev.app import Web
 from thumbsite.dev.process import free_port
+from thumbsite.dev.waiting import wait_for
 from thumbsite.handlers import Handler
 from thumbsite.metrics.endpoint import with_metrics
 from users import tokens

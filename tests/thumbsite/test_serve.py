@@ -6,10 +6,10 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from tests.waiting import wait_for
 from thumbsite.dev.app import MANAGE, Web
 from thumbsite.dev.process import Process, free_port
 from thumbsite.dev.servers import Redis
+from thumbsite.dev.waiting import wait_for
 
 
 @pytest.fixture

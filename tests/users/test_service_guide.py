@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.likes import stored_count, sync
-from tests.waiting import wait_for
+from thumbsite.dev.waiting import wait_for
 from users.models import User
 
 GUIDE = Path(__file__).parents[2] / "docs" / "service.md"

@@ -1,3 +1,0 @@
-from thumbsite.dev.waiting import wait_for
-
-__all__ = ["wait_for"]
