@@ -13,6 +13,7 @@ from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
 from thumbs.api.openapi import OpenApiParameter, extend_schema
+from thumbs.api.query import MAX_IDS, ids_of
 from thumbs.api.serializers import (
     ChangeSerializer,
     OutcomeSerializer,
@@ -26,8 +27,6 @@ from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import InvalidId
 from thumbs.registry import get_type
 from thumbs.values.people import Person
-
-MAX_IDS = 100
 
 
 class OperationView(ApiView):
@@ -118,13 +117,9 @@ class StatesView(OperationView):
     )
     def get(self, request: Request, type: str) -> Read:
         """Get the states of several items in the order asked. Unknown items are left out."""
-        ids = ",".join(request.query_params.getlist("ids")).split(",")
-        if ids == [""] or len(ids) > MAX_IDS:
-            get_type(type)
-            message = _("Give from 1 to %d ids, with commas between them.") % MAX_IDS
-            raise exceptions.ValidationError({"ids": message})
+        get_type(type)
         try:
-            return self.read(type, ids)
+            return self.read(type, ids_of(request))
         except InvalidId as error:
             raise exceptions.ValidationError({"ids": str(error)}) from None
 

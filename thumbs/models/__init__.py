@@ -1,0 +1,31 @@
+"""The tables."""
+
+from thumbs.models.base import ItemRow
+from thumbs.models.events import Alert, EventBatch
+from thumbs.models.likes import Thumb, ThumbCount, Unlike
+from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
+from thumbs.models.rankings import DailyCount, UnrankedChange, Week, WeekLeader
+from thumbs.models.sync import Deletion, Latch, Removal, SharedSetting, StaleMirror, SyncCursor
+
+__all__ = [
+    "Alert",
+    "Compensation",
+    "DailyCount",
+    "DeadLetter",
+    "Deletion",
+    "EventBatch",
+    "ItemRow",
+    "Latch",
+    "Rebuild",
+    "Removal",
+    "SharedSetting",
+    "SliceLog",
+    "StaleMirror",
+    "SyncCursor",
+    "Thumb",
+    "ThumbCount",
+    "Unlike",
+    "UnrankedChange",
+    "Week",
+    "WeekLeader",
+]
