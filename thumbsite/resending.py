@@ -17,7 +17,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from blogs.pages.errors import error_page
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import ThumbsError
 from users import expiry
 from users.models import Submission
@@ -39,11 +39,11 @@ def once(get_response: View) -> View:
         if not request.COOKIES.get(settings.CSRF_COOKIE_NAME) or not _is_form(request):
             return get_response(request)
         key = _key(request, request.COOKIES)
-        with suppress(*MYSQL_OUTAGES):  # The view will meet the outage, and answer for it.
+        with suppress(*DATABASE_OUTAGES):  # The view will meet the outage, and answer for it.
             if answer := _earlier_answer(request, key):
                 return answer
         response = get_response(request)
-        with suppress(*MYSQL_OUTAGES):
+        with suppress(*DATABASE_OUTAGES):
             _keep(request, key, response)
         return response
 

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from thumbs.access import tickets
 from thumbs.access.credentials import Ticket
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import UserNotFound
 from thumbs.values.people import NOBODY, Person
 from users import queries
@@ -38,7 +38,7 @@ def verify(names: Collection[str], writes: bool) -> dict[str, tickets.Standing |
         try:
             _insert(new)
             found |= queries.external_users(new)
-        except MYSQL_OUTAGES as error:  # Such as a database that is read-only. The known go on.
+        except DATABASE_OUTAGES as error:  # Such as a database that is read-only. The known go on.
             failure = error
     return {
         EXTERNAL + each: tickets.Standing(str(person))

@@ -11,7 +11,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.views.defaults import page_not_found
 
 from blogs.errors import SignedOut
-from thumbs.db.outages import MYSQL_OUTAGES, log_refusal
+from thumbs.db.outages import DATABASE_OUTAGES, log_refusal
 from thumbs.errors import DatabaseUnavailable, ThumbsError, Unavailable
 
 
@@ -19,7 +19,7 @@ class ErrorPages(MiddlewareMixin):
     """Answer a ThumbsError or a MySQL outage, on the site or in the admin, with what happened."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, MYSQL_OUTAGES):
+        if isinstance(error, DATABASE_OUTAGES):
             cause, error = error, DatabaseUnavailable()
             error.__cause__ = cause
         return error_page(request, error) if isinstance(error, ThumbsError) else None

@@ -19,7 +19,7 @@ from thumbs.cache.reading import Read
 from thumbs.cache.writing import Write
 from thumbs.conf import conf
 from thumbs.db import stored
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import NotFound, Rebuilding, RedisUnavailable, Unavailable
 from thumbs.redis import entries, slices
 from thumbs.redis.client.script import Command
@@ -81,7 +81,7 @@ def finish(operations: Sequence[Operation]) -> None:
         for each in operations:
             each.give_up(Unavailable())
         _mend([each for each in operations if not each.done], TRIES)
-    except (Unavailable, *MYSQL_OUTAGES) as error:
+    except (Unavailable, *DATABASE_OUTAGES) as error:
         _fail(operations, error)
 
 

@@ -21,8 +21,8 @@ from thumbs.errors import (
 logger = logging.getLogger(__name__)
 
 # PostgreSQL's refusal to write, and its end of an idle transaction, are internal errors.
-MYSQL_OUTAGES = (OperationalError, InterfaceError, InternalError)
-OUTAGES = (Unavailable, *MYSQL_OUTAGES)
+DATABASE_OUTAGES = (OperationalError, InterfaceError, InternalError)
+OUTAGES = (Unavailable, *DATABASE_OUTAGES)
 LOG_PAUSE = 10
 
 _CODES: dict[object, str] = {

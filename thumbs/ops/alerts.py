@@ -15,7 +15,7 @@ from django.db import ProgrammingError, transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import Unavailable
 from thumbs.events import delivery
 from thumbs.models import Alert, Compensation, DeadLetter
@@ -59,7 +59,7 @@ _trouble = _Trouble()
 
 def check_all() -> None:
     check_lag()
-    with suppress(*MYSQL_OUTAGES):
+    with suppress(*DATABASE_OUTAGES):
         _report("dead_letters", _dead_letters)
         _report("drift", _drift)
         _report("held_deletions", _held_deletions)
@@ -71,7 +71,7 @@ def check_lag() -> None:
     now = status.pulse()
     mail = _lag(now)
     if now.mysql_up and not now.mysql_read_only:
-        with suppress(ProgrammingError, *MYSQL_OUTAGES):
+        with suppress(ProgrammingError, *DATABASE_OUTAGES):
             _report(LAG, lambda _last_id: mail, send=_send_lag)
             return
     if mail:

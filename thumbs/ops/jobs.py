@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.conf import conf
 from thumbs.db.locks import sole
-from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES, describe, put_off
+from thumbs.db.outages import DATABASE_OUTAGES, OUTAGES, describe, put_off
 from thumbs.errors import NoRedis, ThumbsError, Unavailable
 from thumbs.events import outbox
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
@@ -155,7 +155,7 @@ def _compensate(
         report = Compensator(repair=not run.dry_run, progress=advance, confirmed=confirmed).run()
     except Exception as error:
         run.error = (describe(error) if isinstance(error, OUTAGES) else repr(error))[:500]
-        with suppress(*MYSQL_OUTAGES):
+        with suppress(*DATABASE_OUTAGES):
             run.save(update_fields=["error"])
         raise
     run.repaired, run.examples, run.held = report.drifted, report.examples, report.held

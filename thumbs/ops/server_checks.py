@@ -11,7 +11,7 @@ from thumbs.checks import check_cache, check_values
 from thumbs.conf import conf
 from thumbs.db import latches
 from thumbs.db.dialect import sql
-from thumbs.db.outages import MYSQL_OUTAGES, describe
+from thumbs.db.outages import DATABASE_OUTAGES, describe
 from thumbs.errors import (
     ForeignRedis,
     RedisInUse,
@@ -57,7 +57,7 @@ def check_stored_layout(**_: Any) -> list[CheckMessage]:
         check_shard_count()
     except WrongShardCount as error:
         return [Error(str(error), id="thumbs.E040")]
-    except (ProgrammingError, *MYSQL_OUTAGES) as error:
+    except (ProgrammingError, *DATABASE_OUTAGES) as error:
         if sql.fault(error) != "not_migrated":
             return [checks.Warning(describe(error), hint="It was not checked.", id="thumbs.W041")]
         message = f"{sql.name} has no tables for thumbs yet."

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from thumbs import selectors
 from thumbs.conf import conf
 from thumbs.db.dialect import sql
-from thumbs.db.outages import MYSQL_OUTAGES, OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES, OUTAGES
 from thumbs.errors import ForeignRedis, Rebuilding, RedisInUse, Unavailable, WrongShardCount
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
 from thumbs.ops import problems, stored_types
@@ -74,7 +74,7 @@ def pulse() -> Status:
     if found.lag_seconds is not None:
         found.lag_seconds = max(found.lag_seconds, deletion_lag)
     if not found.problems:
-        with suppress(ProgrammingError, *MYSQL_OUTAGES):
+        with suppress(ProgrammingError, *DATABASE_OUTAGES):
             if problem := problems.of_sync(cursors, behind=found.is_behind):
                 found.problems.append(problem)
     if found.redis_up:
@@ -93,7 +93,7 @@ def status() -> Status:
     if found.mysql_up:
         try:
             _add_records(found)
-        except MYSQL_OUTAGES as error:
+        except DATABASE_OUTAGES as error:
             found.mysql_up = False
             if (problem := problems.of_error(error)) not in found.problems:
                 found.problems.append(problem)
@@ -113,7 +113,7 @@ def _ask_mysql(found: Status) -> tuple[list[SyncCursor], float]:
         found.mysql_up = True
         cursors = list(SyncCursor.objects.all())
         deletion = Deletion.objects.order_by("pk").first()
-    except (ProgrammingError, *MYSQL_OUTAGES) as error:
+    except (ProgrammingError, *DATABASE_OUTAGES) as error:
         found.problems.append(problem := problems.of_error(error))
         found.mysql_up = problem.code == "not_migrated"
         return [], 0

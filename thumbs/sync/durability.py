@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from thumbs.conf import conf
 from thumbs.db.dialect import sql
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import UnsafeStore
 from thumbs.redis import server as redis
 
@@ -50,7 +50,7 @@ def risks(setups: Iterable[redis.Setup], *, with_mysql: bool = True) -> list[str
     """Give the losses that an operator must accept. A MySQL that is down adds none."""
     found = [risk for setup in setups for risk in setup.risks()]
     if with_mysql:
-        with suppress(*MYSQL_OUTAGES):
+        with suppress(*DATABASE_OUTAGES):
             text = _("the last synced changes if %(database)s or its machine crashes (%(cause)s)")
             found += [text % {"database": sql.name, "cause": c} for c in sql.unsafe_settings()]
     return list(dict.fromkeys(found))

@@ -7,7 +7,7 @@ from django.db import ProgrammingError
 from django.db.models import Sum
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from thumbs.db.outages import MYSQL_OUTAGES
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.models import SyncCursor
 from thumbs.ops.schedules import compensation_is_due
 from thumbs.ops.status import Status, pulse, status
@@ -28,7 +28,7 @@ def collect() -> Iterator[Metric]:
         if value is not None:
             yield GaugeMetricFamily(f"thumbs_{name}", meaning, value)
     if now.mysql_up:
-        with suppress(ProgrammingError, *MYSQL_OUTAGES):
+        with suppress(ProgrammingError, *DATABASE_OUTAGES):
             stored = SyncCursor.objects.aggregate(total=Sum("changes_stored", default=0))["total"]
             yield CounterMetricFamily("thumbs_changes_stored", "Changes synced.", stored)
             yield GaugeMetricFamily(
