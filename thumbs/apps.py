@@ -15,10 +15,12 @@ class ThumbsConfig(AppConfig):
         from thumbs.conf import conf
         from thumbs.db import latches
         from thumbs.events import courier, outbox
+        from thumbs.items import saves
         from thumbs.ops import schedules, server_checks, stored_types  # noqa: F401
         from thumbs.registry import register_external
 
         receivers.connect()
+        saves.connect()
         outbox.queued.connect(courier.send_on_commit)
         if extras.installed("metrics"):
             import_module("thumbs.ops.prometheus")
@@ -26,4 +28,9 @@ class ThumbsConfig(AppConfig):
         post_migrate.connect(outbox.announce_after_migrate, sender=self)
         post_migrate.connect(latches.create_after_migrate, sender=self)
         for name in conf().external_types:
-            register_external(name, public=name in conf().public_types)
+            register_external(
+                name,
+                public=name in conf().public_types,
+                listed=name in conf().listed_types,
+                self_likes=name not in conf().no_self_types,
+            )

@@ -26,6 +26,7 @@ _RANGES = {
     "min_replicas": (0, 100),
     "max_backlog": (1, 10**12),
 }
+_KINDS_OF_TYPE = ("external", "public", "listed", "no_self")
 _LOOPBACK = frozenset({None, "localhost", "127.0.0.1", "::1"})
 _OWN_DATABASE = "Give thumbs a cache alias and a Redis database that nothing else clears."
 
@@ -134,15 +135,14 @@ def _bad_switch() -> Iterator[Error]:
 
 
 def _bad_types() -> Iterator[Error]:
-    external, public = conf().external_types, conf().public_types
-    if isinstance(external, str) or isinstance(public, str):
-        message = "THUMBS_EXTERNAL_TYPES and THUMBS_PUBLIC_TYPES must be lists of names."
-        yield Error(message, id="thumbs.E003")
-    elif strays := sorted(set(public) - set(external)):
-        message = (
-            f"THUMBS_PUBLIC_TYPES has {', '.join(strays)}, but THUMBS_EXTERNAL_TYPES does not."
-        )
-        yield Error(message, id="thumbs.E004")
+    external = conf().external_types
+    for kind in _KINDS_OF_TYPE:
+        setting, names = f"THUMBS_{kind.upper()}_TYPES", getattr(conf(), f"{kind}_types")
+        if isinstance(names, str):
+            yield Error(f"{setting} must be a list of names.", id="thumbs.E003")
+        elif not isinstance(external, str) and (strays := sorted(set(names) - set(external))):
+            message = f"{setting} has {', '.join(strays)}, but THUMBS_EXTERNAL_TYPES does not."
+            yield Error(message, id="thumbs.E004")
 
 
 def _has_backend(cache: Mapping[str, Any], *kinds: type) -> bool:

@@ -21,6 +21,8 @@ class Conf:
     num_proxies: int = 0
     external_types: Sequence[str] = ()
     public_types: Sequence[str] = ()
+    listed_types: Sequence[str] = ()
+    no_self_types: Sequence[str] = ()
     webhook_url: str = ""
     webhook_secret: str = ""
     stream_url: str = ""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
@@ -28,6 +29,17 @@ class ItemType:
     rankings: bool = False
     visible: Visible | None = None
     filters: bool = False  # Whether the default manager may leave rows out, such as trashed ones.
+    owner_field: "models.Field[Any, Any] | None" = None
+    group_field: "models.Field[Any, Any] | None" = None
+    open_field: "models.Field[Any, Any] | None" = None
+    self_likes: bool = True
+    listed: bool = False  # Whether only the external items that have an ItemDetail exist.
+
+    @property
+    def detail_fields(self) -> dict[str, "models.Field[Any, Any]"]:
+        """Give the model's own fields, by the part of `Details` that each holds."""
+        fields = {"owner": self.owner_field, "group": self.group_field, "open": self.open_field}
+        return {part: field for part, field in fields.items() if field}
 
     @property
     def external(self) -> bool:
@@ -95,6 +107,10 @@ def register(
     likers: bool = False,
     rankings: bool = False,
     visible: Visible | None = None,
+    owner: str | None = None,
+    group: str | None = None,
+    open: str | None = None,
+    self_likes: bool = True,
 ) -> ItemType:
     """Let users like a model's rows. Call it from `AppConfig.ready()`.
 
@@ -102,6 +118,8 @@ def register(
     `count_field` names a ThumbCountField that the sync keeps equal to the stored count.
     `likers` and `rankings` publish who liked an item, and the most liked items.
     `visible(user, queryset)` narrows the queryset to what that user may see and like.
+    `owner` names a foreign key to the user, who cannot like the row if `self_likes` is false.
+    `group` names the field to rank by, and `open` a boolean field that stops likes while false.
     """
     field = model._meta.get_field(count_field) if count_field else None
     if field is not None and not isinstance(field, ThumbCountField):
@@ -114,7 +132,43 @@ def register(
         )
     name = name or model.__name__.lower()
     filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
-    return _add(ItemType(name, primary_key(model), field, likers, rankings, visible, filters))
+    item_type = ItemType(name, primary_key(model), field, likers, rankings, visible, filters)
+    return _add(_with_details(item_type, model, owner, group, open, self_likes))
+
+
+def _with_details(
+    item_type: ItemType,
+    model: type[models.Model],
+    owner: str | None,
+    group: str | None,
+    is_open: str | None,
+    self_likes: bool,
+) -> ItemType:
+    def column(name: str | None, fits: Callable[[Any], bool], what: str) -> Any:
+        found = {field.name: field for field in model._meta.concrete_fields}.get(name or "")
+        if name and not (found and fits(found)):
+            raise ImproperlyConfigured(f"{model._meta.label}.{name} is not {what}.")
+        return found
+
+    if not (self_likes or owner):
+        raise ImproperlyConfigured(f"self_likes=False needs the `owner` of {model._meta.label}.")
+    return replace(
+        item_type,
+        owner_field=column(owner, _holds_user_key, "a foreign key to the user's primary key"),
+        group_field=column(group, bool, "a field with a column"),
+        open_field=column(is_open, _holds_boolean, "a boolean field"),
+        self_likes=self_likes,
+    )
+
+
+def _holds_user_key(field: Any) -> bool:
+    while field != get_user_model()._meta.pk and field.is_relation:
+        field = field.target_field
+    return bool(field == get_user_model()._meta.pk)
+
+
+def _holds_boolean(field: Any) -> bool:
+    return isinstance(getattr(field, "output_field", field), models.BooleanField)
 
 
 def _shares_key(model: type[models.Model], parent: type[models.Model]) -> bool:
@@ -124,9 +178,13 @@ def _shares_key(model: type[models.Model], parent: type[models.Model]) -> bool:
     return bool(key == parent._meta.pk)
 
 
-def register_external(name: str, *, public: bool = False) -> ItemType:
+def register_external(
+    name: str, *, public: bool = False, listed: bool = False, self_likes: bool = True
+) -> ItemType:
     """Let users like items that live in another system, under that system's ids."""
-    return _add(ItemType(name, likers=public, rankings=public))
+    return _add(
+        ItemType(name, likers=public, rankings=public, listed=listed, self_likes=self_likes)
+    )
 
 
 def _add(item_type: ItemType) -> ItemType:

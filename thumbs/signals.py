@@ -27,3 +27,6 @@ class Event:
 # Sent with `sender=Event` and `event`, at least once per stored change: in a worker, or in direct
 # mode after the commit.
 thumb_changed = Signal()
+
+# Sent with `item`, `group` and `previous` ("" for none), in the transaction that moves the item.
+item_regrouped = Signal()

@@ -207,6 +207,8 @@ globals().update(
         "THUMBS_MAX_BACKLOG": int,
         "THUMBS_EXTERNAL_TYPES": [str.strip],
         "THUMBS_PUBLIC_TYPES": [str.strip],
+        "THUMBS_LISTED_TYPES": [str.strip],
+        "THUMBS_NO_SELF_TYPES": [str.strip],
         "THUMBS_WEBHOOK_URL": str,
         "THUMBS_WEBHOOK_SECRET": str,
         "THUMBS_STREAM_URL": str,

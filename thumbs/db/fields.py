@@ -31,3 +31,9 @@ class ExactField(CollatedField):
     """An ASCII name or id, which compares and sorts byte by byte."""
 
     collations = {"mysql": "ascii_bin", "postgresql": "C"}
+
+
+class ExactTextField(CollatedField):
+    """Any text, which compares and sorts by code point. MySQL ignores spaces at its end."""
+
+    collations = {"mysql": "utf8mb4_bin", "postgresql": "C"}

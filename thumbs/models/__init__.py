@@ -2,6 +2,7 @@
 
 from thumbs.models.base import ItemRow
 from thumbs.models.events import Alert, EventBatch
+from thumbs.models.items import ItemDetail
 from thumbs.models.likes import Thumb, ThumbCount, Unlike
 from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.models.rankings import DailyCount, UnrankedChange, Week, WeekLeader
@@ -14,6 +15,7 @@ __all__ = [
     "DeadLetter",
     "Deletion",
     "EventBatch",
+    "ItemDetail",
     "ItemRow",
     "Latch",
     "Rebuild",

@@ -1,0 +1,1 @@
+"""Items' owners, groups and openness, and what follows when they change."""
