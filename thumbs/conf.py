@@ -18,6 +18,8 @@ class Conf:
     max_backlog: int = 5_000_000
     user_rate: str = "300/min"
     ip_rate: str = "6000/min"
+    max_streams: int = 10_000
+    max_streams_per_address: int = 100
     num_proxies: int = 0
     external_types: Sequence[str] = ()
     public_types: Sequence[str] = ()

@@ -61,6 +61,13 @@ class RateLimited(ThumbsError):
         self.retry_after = retry_after
 
 
+class TooManyStreams(ThumbsError):
+    code = "too_many_streams"
+    status = 429
+    message = _("This address has too many streams open.")
+    retry_after = 30
+
+
 class RequestTimeout(ThumbsError):
     code = "request_timeout"
     status = 408
@@ -121,6 +128,12 @@ class OutcomeUnknown(Unavailable):
 class Overloaded(Unavailable):
     code = "overloaded"
     message = _("Too much work of this kind is waiting. Try again in a moment.")
+
+
+class StreamsFull(Unavailable):
+    code = "streams_full"
+    message = _("This server has no room for another stream.")
+    retry_after = 30
 
 
 class Rebuilding(Unavailable):

@@ -1,6 +1,7 @@
 """Granian, running the ASGI front."""
 
 import os
+import resource
 import sys
 from contextlib import suppress
 
@@ -31,5 +32,8 @@ def serve(*, host: str, port: int, workers: int) -> None:
         # A thread that wakes gains nothing by preempting the one that has the interpreter.
         with suppress(OSError):  # A sandbox may forbid it.
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    with suppress(ValueError, OSError):  # Each stream is an open file.
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     with shared_folder():
         server.serve()

@@ -205,6 +205,8 @@ globals().update(
         "THUMBS_IP_RATE": str,
         "THUMBS_NUM_PROXIES": int,
         "THUMBS_MAX_BACKLOG": int,
+        "THUMBS_MAX_STREAMS": int,
+        "THUMBS_MAX_STREAMS_PER_ADDRESS": int,
         "THUMBS_EXTERNAL_TYPES": [str.strip],
         "THUMBS_PUBLIC_TYPES": [str.strip],
         "THUMBS_LISTED_TYPES": [str.strip],

@@ -7,12 +7,12 @@ from rest_framework.request import Request
 MAX_IDS = 100
 
 
-def ids_of(request: Request) -> list[str]:
+def ids_of(request: Request, most: int = MAX_IDS) -> list[str]:
     """Give the ids of `ids=`, which has commas between them, and then those of each `id=`."""
     query = request.query_params
     ids = [each for text in query.getlist("ids") if text for each in text.split(",")]
     ids += query.getlist("id")
-    if not 0 < len(ids) <= MAX_IDS:
-        message = _("Give from 1 to %d ids, with commas between them.") % MAX_IDS
+    if not 0 < len(ids) <= most:
+        message = _("Give from 1 to %d ids, with commas between them.") % most
         raise ValidationError({"ids": message})
     return ids

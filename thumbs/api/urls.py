@@ -3,11 +3,14 @@
 from django.urls import path
 
 from thumbs.api import list_views, views
+from thumbs.api.streams.views import MixedStreamView, StreamView
 
 urlpatterns = [
     path("thumbs/<str:type>/<str:id>", views.ThumbView.as_view(), name="thumbs-item"),
     path("thumbs/<str:type>", views.StatesView.as_view(), name="thumbs-states"),
     path("thumbs/<str:type>/<str:id>/users", list_views.LikersView.as_view(), name="thumbs-likers"),
+    path("streams", MixedStreamView.as_view(), name="thumbs-mixed-stream"),
+    path("streams/<str:type>", StreamView.as_view(), name="thumbs-stream"),
     path("users/me/thumbs", list_views.OwnHistoryView.as_view(), name="thumbs-own-history"),
     path("users/<str:id>/thumbs", list_views.HistoryView.as_view(), name="thumbs-history"),
     path("rankings/<str:type>", list_views.RankingView.as_view(), name="thumbs-ranking"),

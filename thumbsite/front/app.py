@@ -1,6 +1,7 @@
 """The ASGI application. Likes and states run their views on the loop, and share their trips."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable
+from http import HTTPStatus
 from time import perf_counter
 from typing import Any
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -8,6 +9,8 @@ from wsgiref.types import WSGIApplication, WSGIEnvironment
 from django.conf import settings
 
 from thumbs.api.codec import dumps
+from thumbs.api.streams.hub import Stream
+from thumbs.api.streams.views import HAND_OVER
 from thumbs.api.views import OperationView
 from thumbs.cache.merging import Merger
 from thumbs.cache.operations import Operation
@@ -17,11 +20,11 @@ from thumbsite.front import answers
 from thumbsite.front.answers import Answer
 from thumbsite.front.pools import Pools
 from thumbsite.front.requests import Bodies, Receive, Scope, environ_of, request_of, with_body
+from thumbsite.front.streams import Send, relay
 from thumbsite.handlers import API, check_host
 from thumbsite.metrics import traffic
 
 Show = Callable[[Operation], object]
-Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 _METHODS = frozenset({"GET", "PUT", "DELETE"})
 _ROUTES: list[tuple[Any, Any, str]] = [
@@ -41,6 +44,7 @@ class Front:
         if scope["type"] != "http":
             raise ValueError(f"Thumbsite speaks HTTP, not {scope['type']}.")
         started, environ, body, is_own = perf_counter(), environ_of(scope), b"", True
+        streams: list[Stream] = []
         try:
             if (
                 environ.get("CONTENT_LENGTH", "0") != "0"
@@ -55,6 +59,7 @@ class Front:
             elif ready := _without_a_thread(environ):
                 answer = ready
             else:
+                environ[HAND_OVER] = streams.append
                 answer, is_own = await self._pools.answer(with_body(environ, body)), False
         except Exception as error:
             answer = answers.refusal(environ, error)
@@ -67,6 +72,9 @@ class Front:
                 headers=[*answer.headers, (b"x-request-id", request_id.encode())]
             )
         status, headers, body = answer
+        if streams and status == HTTPStatus.OK:
+            await relay(answer, streams.pop(), receive, send)
+            return
         await send({"type": "http.response.start", "status": status, "headers": headers})
         await send({"type": "http.response.body", "body": body})
 

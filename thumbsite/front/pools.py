@@ -13,6 +13,7 @@ from thumbsite.handlers import API
 
 # The threads, the length of the queue, and the longest wait in it. A login keeps a core busy.
 PAGES, LOGINS, BATCHES, PROBES = (6, 256, 10), (1, 64, 15), (2, 64, 10), (2, 64, 5)
+STREAMS = (2, 1024, 10)  # For their opening alone.
 _PASSWORD_PATHS = frozenset(
     {
         f"{API}tokens",
@@ -46,6 +47,7 @@ class Pools:
         self._logins = self._lane("logins", *LOGINS)
         self._batches = self._lane("batches", *BATCHES)
         self._probes = self._lane("probes", *PROBES)
+        self._streams = self._lane("streams", *STREAMS)
 
     def answer(self, environ: WSGIEnvironment) -> Future[Answer]:
         """Give the application's answer, or Overloaded if this kind of work has no room."""
@@ -55,6 +57,8 @@ class Pools:
             lane = self._logins
         elif path == f"{API}thumbs":
             lane = self._batches
+        elif path.startswith(f"{API}streams"):
+            lane = self._streams
         elif path in {"/readyz", "/metrics"}:
             lane = self._probes
         lane.put(call := _Call(environ, get_running_loop().create_future()))

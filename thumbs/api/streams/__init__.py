@@ -1,0 +1,1 @@
+"""Live counts, as server-sent events."""
