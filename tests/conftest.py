@@ -13,7 +13,7 @@ from django_redis import get_redis_connection
 
 from blogs.models import Blog
 from tests.front import RunningFront
-from thumbs.access import admission
+from thumbs.access import admission, guests
 from thumbs.cache.local import local_counts
 from thumbs.redis import room
 from thumbs.redis.client.connection import ownership
@@ -52,6 +52,7 @@ def redis(transactional_db, monkeypatch):
     local_counts.clear()
     ownership.cache_clear()
     authentication.forget_claims()
+    guests.claim.cache_clear()
     admission.own_logs.clear()
     room.measure_again()
     return client

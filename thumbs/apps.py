@@ -33,4 +33,5 @@ class ThumbsConfig(AppConfig):
                 public=name in conf().public_types,
                 listed=name in conf().listed_types,
                 self_likes=name not in conf().no_self_types,
+                guests=name in conf().guest_types,
             )

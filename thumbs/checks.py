@@ -18,6 +18,8 @@ from thumbs.access.limits import parse_rate
 from thumbs.conf import conf
 from thumbs.db.dialect import DIALECTS, sql
 from thumbs.redis.client.urls import NO_BROKER
+from thumbs.registry import all_types
+from thumbs.values.ids import UserKey, user_key
 
 MAX_SHARDS = 1024
 _RANGES = {
@@ -111,8 +113,22 @@ def check_broker(**_: Any) -> list[CheckMessage]:
     return []
 
 
+@checks.register("thumbs")
+def check_guests(**_: Any) -> list[CheckMessage]:
+    names = conf().guest_types
+    if isinstance(names, str) or not set(names) <= set(conf().external_types):
+        message = "THUMBS_GUEST_TYPES must be a list of names from THUMBS_EXTERNAL_TYPES."
+        return [Error(message, hint="Register a model with guests=True.", id="thumbs.E060")]
+    if any(each.guests for each in all_types()) and isinstance(user_key(), UserKey):
+        column = user_key().field.rel_db_type(connection) or ""
+        if "unsigned" in column.lower() or "smallint" in column:
+            message = f"Guests have negative ids, for which a user key of {column} has no room."
+            return [Error(message, id="thumbs.E061")]
+    return []
+
+
 def _bad_rates() -> Iterator[Error]:
-    for name in ("user_rate", "ip_rate"):
+    for name in ("user_rate", "ip_rate", "guest_rate"):
         try:
             parse_rate(str(getattr(conf(), name)))
         except ImproperlyConfigured as error:

@@ -20,11 +20,13 @@ class Conf:
     ip_rate: str = "6000/min"
     max_streams: int = 10_000
     max_streams_per_address: int = 100
+    guest_rate: str = "60/hour"
     num_proxies: int = 0
     external_types: Sequence[str] = ()
     public_types: Sequence[str] = ()
     listed_types: Sequence[str] = ()
     no_self_types: Sequence[str] = ()
+    guest_types: Sequence[str] = ()
     webhook_url: str = ""
     webhook_secret: str = ""
     stream_url: str = ""

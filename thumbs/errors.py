@@ -51,6 +51,23 @@ class UserNotFound(NotFound):
     message = _("There is no such user.")
 
 
+class GuestsNotAllowed(ThumbsError):
+    code = "guests_not_allowed"
+    status = 403
+    message = _("A guest may not do this. Sign in first.")
+
+
+class NoGuestTypes(GuestsNotAllowed):
+    status = 404
+    message = _("No type allows guests.")
+
+
+class DeadGuestToken(ThumbsError):
+    code = "authentication_failed"
+    status = 401
+    message = _("The guest token is unknown, expired or merged into an account.")
+
+
 class RateLimited(ThumbsError):
     code = "rate_limited"
     status = 429

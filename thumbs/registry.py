@@ -29,6 +29,7 @@ class ItemType:
     rankings: bool = False
     visible: Visible | None = None
     filters: bool = False  # Whether the default manager may leave rows out, such as trashed ones.
+    guests: bool = False
     owner_field: "models.Field[Any, Any] | None" = None
     group_field: "models.Field[Any, Any] | None" = None
     open_field: "models.Field[Any, Any] | None" = None
@@ -111,6 +112,7 @@ def register(
     group: str | None = None,
     open: str | None = None,
     self_likes: bool = True,
+    guests: bool = False,
 ) -> ItemType:
     """Let users like a model's rows. Call it from `AppConfig.ready()`.
 
@@ -118,6 +120,7 @@ def register(
     `count_field` names a ThumbCountField that the sync keeps equal to the stored count.
     `likers` and `rankings` publish who liked an item, and the most liked items.
     `visible(user, queryset)` narrows the queryset to what that user may see and like.
+    `guests` lets visitors with no account like it. `visible` sees them as anonymous.
     `owner` names a foreign key to the user, who cannot like the row if `self_likes` is false.
     `group` names the field to rank by, and `open` a boolean field that stops likes while false.
     """
@@ -133,6 +136,7 @@ def register(
     name = name or model.__name__.lower()
     filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
     item_type = ItemType(name, primary_key(model), field, likers, rankings, visible, filters)
+    item_type = replace(item_type, guests=guests)
     return _add(_with_details(item_type, model, owner, group, open, self_likes))
 
 
@@ -179,11 +183,23 @@ def _shares_key(model: type[models.Model], parent: type[models.Model]) -> bool:
 
 
 def register_external(
-    name: str, *, public: bool = False, listed: bool = False, self_likes: bool = True
+    name: str,
+    *,
+    public: bool = False,
+    listed: bool = False,
+    self_likes: bool = True,
+    guests: bool = False,
 ) -> ItemType:
     """Let users like items that live in another system, under that system's ids."""
     return _add(
-        ItemType(name, likers=public, rankings=public, listed=listed, self_likes=self_likes)
+        ItemType(
+            name,
+            likers=public,
+            rankings=public,
+            listed=listed,
+            self_likes=self_likes,
+            guests=guests,
+        )
     )
 
 
@@ -209,6 +225,10 @@ def get_type(name: str) -> ItemType:
         return _types[name]
     except KeyError:
         raise UnknownType from None
+
+
+def allows_guests(name: str) -> bool:
+    return name in _types and _types[name].guests
 
 
 def stored_type(name: str) -> ItemType:

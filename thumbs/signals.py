@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.dispatch import Signal
 
@@ -16,7 +17,7 @@ class Event:
     type: str
     item_type: str
     item_id: str
-    user: dict[str, str]  # As the API shows a user; only the id once they are deleted.
+    user: dict[str, Any]  # As the API shows a user; the id alone if deleted, with `guest` for one.
     time: datetime
 
     @property

@@ -52,3 +52,22 @@ def redis_down(settings, tmp_path):
             yield
 
     return down
+
+
+@pytest.fixture
+def page():
+    yield registry.register_external("page", public=True, guests=True)
+    registry.unregister("page")
+
+
+@pytest.fixture
+def guest(api, page):
+    """Make a client with a new guest's token, which is its `token`."""
+
+    def client():
+        token = api().post("/guests").json()["token"]
+        made = api(Authorization=f"Bearer {token}")
+        made.token = token
+        return made
+
+    return client

@@ -18,6 +18,7 @@ from thumbs import services
 from thumbs.errors import NotFound, Unavailable
 from thumbs.models import Thumb
 from thumbs.ops import moderation
+from thumbs.values.guests import guest_number
 
 PERMISSION = "thumbs.delete_thumb"
 MAX_USERS = 100
@@ -98,6 +99,8 @@ def liker_name(thumb: Thumb) -> str:
     """Name the user of a thumb that was fetched with `prefetch_related("user")`."""
     if user := getattr(thumb, "user", None):
         return str(user.get_username())
+    if number := guest_number(str(thumb.user_id)):
+        return _("guest %(number)d") % {"number": number}
     return _("deleted user %(id)s") % {"id": thumb.user_id}
 
 

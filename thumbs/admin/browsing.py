@@ -12,6 +12,7 @@ from thumbs.admin import search
 from thumbs.db import paging
 from thumbs.db.paging import Range
 from thumbs.lists import keyset
+from thumbs.lists.user_cursors import from_user_cursor
 from thumbs.models import DailyCount
 from thumbs.registry import all_types
 from thumbs.values.times import EPOCH, day_of, from_ms, to_ms
@@ -66,7 +67,7 @@ def _after(cursor: str, number: int, rows: Range) -> Range:
     ms, last_number, tie = keyset.from_cursor(cursor, int, int, str)
     if number == last_number:
         if rows.order[-1] in {"id", "user_id"}:  # PostgreSQL compares a number with no other text.
-            *_, tie = keyset.from_cursor(cursor, int, int, int)
+            *_, tie = from_user_cursor(cursor, int, int, int)
         return rows.cut("<", ms, tie)
     return rows.cut("<=" if number < last_number else "<", ms)
 

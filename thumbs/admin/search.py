@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 
 from thumbs.errors import InvalidId, UnknownType
 from thumbs.registry import get_type
+from thumbs.values.guests import is_guest
 from thumbs.values.ids import user_key
 from thumbs.values.items import Item
 
@@ -23,6 +24,8 @@ def item(text: str) -> Item | None:
 
 def user(text: str) -> str | None:
     """Give the id of the user with this username, or else this host's id, or else this id."""
+    if text.startswith(USER_PREFIX) and is_guest(guest := text.removeprefix(USER_PREFIX)):
+        return guest
     model = get_user_model()
     lookups = {model.USERNAME_FIELD: text}
     if text.isascii() and any(field.name == "external_id" for field in model._meta.concrete_fields):

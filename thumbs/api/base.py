@@ -1,6 +1,7 @@
 """The base of every API view: JSON only, problem documents, rate limits and no caching."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
@@ -13,8 +14,11 @@ from rest_framework.views import APIView
 
 from thumbs.access import admission, limits
 from thumbs.api.codec import JsonParser, JsonRenderer
+from thumbs.api.guests import GuestAuthentication, token_in, without_sign_in
 from thumbs.api.problems import problem_for
+from thumbs.errors import GuestsNotAllowed
 from thumbs.models import Thumb
+from thumbs.registry import allows_guests, get_type
 
 if TYPE_CHECKING:
     from rest_framework.views import AsView, GenericView
@@ -35,6 +39,9 @@ class ApiView(APIView):
     filter_backends: Any = ()
     queryset: Any = Thumb.objects.none()  # For a project whose default is DjangoModelPermissions.
     limits_writes = True  # Whether they count against THUMBS_USER_RATE and THUMBS_IP_RATE.
+    knows_guests = True  # Whether a guest's token is looked at.
+    proves_claims = False  # True for likes and states: see OperationView.
+    _is_guest = False
     format_kwarg = None
 
     @classmethod
@@ -62,7 +69,7 @@ class ApiView(APIView):
         """Check the request as DRF does, and give what its method's handler gives."""
         self.http_request, self.args, self.kwargs = http_request, (), arguments
         self.request = request = Request(
-            http_request, _PARSERS, self.get_authenticators(), _NEGOTIATOR, {"view": self}
+            http_request, _PARSERS, self._authenticators(), _NEGOTIATOR, {"view": self}
         )
         try:
             self.initial(request)
@@ -74,6 +81,34 @@ class ApiView(APIView):
             return handler(request, **arguments)
         finally:
             request.parser_context = {}  # With no cycle, all this is freed while it is still hot.
+
+    def _authenticators(self) -> Sequence[Any]:
+        """A guest's token needs no class in the project's settings, and reaches none of them."""
+        header = self.http_request.META.get("HTTP_AUTHORIZATION", "")
+        if (found := token_in(header)) and self.knows_guests:
+            self._is_guest = True
+            return (GuestAuthentication(found[1]),)
+        return self.get_authenticators()
+
+    def check_permissions(self, request: Request) -> None:
+        """Likes and states of a type that allows guests need no account. Guests like no other."""
+        permissions = self.get_permissions()
+        if self.proves_claims:
+            if allows_guests(name := self.kwargs.get("type", "")):
+                permissions = without_sign_in(permissions)
+            elif self._is_guest and self.http_request.method not in SAFE_METHODS:
+                get_type(name)
+                raise GuestsNotAllowed
+        for each in permissions:
+            if not each.has_permission(request, self):
+                self.permission_denied(
+                    request, getattr(each, "message", None), getattr(each, "code", None)
+                )
+
+    def permission_denied(self, request: Request, *args: Any, **kwargs: Any) -> NoReturn:
+        if self._is_guest:
+            raise GuestsNotAllowed
+        super().permission_denied(request, *args, **kwargs)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.perform_authentication(request)
@@ -95,7 +130,8 @@ class ApiView(APIView):
         if response is None:
             raise error
         if response.status_code == 401:
-            response["WWW-Authenticate"] = self.get_authenticate_header(self.request) or "Bearer"
+            scheme = not self._is_guest and self.get_authenticate_header(self.request)
+            response["WWW-Authenticate"] = scheme or "Bearer"
         elif response.status_code == 405:
             response["Allow"] = ", ".join(self.allowed_methods)
         return response

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from thumbs.api import list_views, views
+from thumbs.api import list_views, people_views, views
 from thumbs.api.streams.views import MixedStreamView, StreamView
 
 urlpatterns = [
@@ -14,4 +14,5 @@ urlpatterns = [
     path("users/me/thumbs", list_views.OwnHistoryView.as_view(), name="thumbs-own-history"),
     path("users/<str:id>/thumbs", list_views.HistoryView.as_view(), name="thumbs-history"),
     path("rankings/<str:type>", list_views.RankingView.as_view(), name="thumbs-ranking"),
+    path("guests", people_views.GuestsView.as_view(), name="thumbs-guests"),
 ]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import DateTimeField
 
+from thumbs.db import guests
 from thumbs.db.dialect import sql
 from thumbs.models import Deletion, Thumb, ThumbCount
 from thumbs.registry import ItemType, stored_type
@@ -78,7 +79,7 @@ def absent_users(users: Collection[str]) -> set[str]:
 def _of_users(users: Sequence[str], *columns: str) -> Sequence[Any]:
     """Select `j.n`, the columns and the traits of a fingerprint, for the users who exist."""
     key, selected = user_key(), ["j.n", *columns, *_traits("m")]
-    return sql.run(
+    accounts = sql.run(
         f"""
         SELECT {", ".join(selected)}
         FROM {sql.rows(pk=sql.key_type(key), user_id=sql.ID)} {_keyed(key)}
@@ -87,6 +88,7 @@ def _of_users(users: Sequence[str], *columns: str) -> Sequence[Any]:
         """,
         [(key.to_db(user), user) for user in users],
     )
+    return [*accounts, *guests.among(users, *columns)] if len(accounts) < len(users) else accounts
 
 
 def _traits(alias: str) -> Iterator[str]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.contrib.auth import get_user_model
 
 from thumbs.signals import Event
+from thumbs.values.guests import is_guest
 from thumbs.values.people import describe
 
 
@@ -14,6 +16,10 @@ def named(events: Sequence[Event]) -> list[Event]:
     users = get_user_model()._base_manager.filter(pk__in={event.user["id"] for event in events})
     people = {str(user.pk): describe(user) for user in users}
     return [
-        replace(event, user=people.get(event.user["id"]) or {"id": event.user["id"]})
+        replace(event, user=people.get(event.user["id"]) or _nameless(event.user["id"]))
         for event in events
     ]
+
+
+def _nameless(user: str) -> dict[str, Any]:
+    return {"id": user, "guest": True} if is_guest(user) else {"id": user}

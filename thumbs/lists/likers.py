@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from thumbs.db import paging, stored
-from thumbs.lists.keyset import from_cursor
 from thumbs.lists.merge import Like, MergedList
+from thumbs.lists.user_cursors import from_user_cursor
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.sync.strangers import strangers
 from thumbs.values.ids import UuidKey, user_key
@@ -26,7 +26,7 @@ class Likers(MergedList[Liker]):
         return self._kind(member)
 
     def place(self, cursor: str) -> Like:
-        return Like(*from_cursor(cursor, int, self._kind))
+        return Like(*from_user_cursor(cursor, int, self._kind))
 
     def rows(self, after: Like | None, size: int) -> list[Like]:
         rows = self._range.cut("<", *after) if after else self._range

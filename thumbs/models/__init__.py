@@ -5,6 +5,7 @@ from thumbs.models.events import Alert, EventBatch
 from thumbs.models.items import ItemDetail
 from thumbs.models.likes import Thumb, ThumbCount, Unlike
 from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
+from thumbs.models.people import Guest
 from thumbs.models.rankings import DailyCount, UnrankedChange, Week, WeekLeader
 from thumbs.models.sync import Deletion, Latch, Removal, SharedSetting, StaleMirror, SyncCursor
 
@@ -15,6 +16,7 @@ __all__ = [
     "DeadLetter",
     "Deletion",
     "EventBatch",
+    "Guest",
     "ItemDetail",
     "ItemRow",
     "Latch",

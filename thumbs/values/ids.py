@@ -53,6 +53,17 @@ class PrimaryKey:
         return str(self.field.to_python(value))
 
 
+class UserKey(PrimaryKey):
+    """The integer key of the users. Where likes are kept, a negative one is a guest's."""
+
+    def to_db(self, text: str) -> object:
+        try:
+            number = int(text)
+        except ValueError:
+            return None
+        return number if abs(number) <= MAX_INTEGER else None
+
+
 class UuidKey(PrimaryKey):
     def canonical(self, text: str) -> str:
         try:
@@ -95,4 +106,4 @@ def user_key() -> PrimaryKey:
     key = primary_key(get_user_model())
     if isinstance(key, TextKey):
         raise ImproperlyConfigured("thumbs needs an integer or UUID key on the user model.")
-    return key
+    return key if isinstance(key, UuidKey) else UserKey(key.model, key.field)

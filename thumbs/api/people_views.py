@@ -1,0 +1,42 @@
+"""Becoming a guest."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.http import HttpResponse
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from thumbs.access import admission, guests, limits
+from thumbs.api.base import ApiView
+from thumbs.api.codec import json_response
+from thumbs.api.guests import without_sign_in
+from thumbs.api.openapi import extend_schema
+from thumbs.conf import conf
+from thumbs.errors import NoGuestTypes
+from thumbs.registry import all_types
+
+
+class GuestSerializer(serializers.Serializer[Any]):
+    token = serializers.CharField(help_text="Send it as `Authorization: Bearer <token>`.")
+
+
+class GuestsView(ApiView):
+    authentication_classes = ()
+    knows_guests = limits_writes = False
+
+    def get_permissions(self) -> Sequence[Any]:
+        return without_sign_in(super().get_permissions()) if _has_guests() else ()
+
+    @extend_schema(operation_id="create_guest", request=None, responses={201: GuestSerializer})
+    def post(self, request: Request) -> HttpResponse:
+        """Get a token with which a visitor who has no account may like the types that allow it."""
+        if not _has_guests():
+            raise NoGuestTypes
+        address = limits.client_address(self.http_request.META)
+        admission.admit(limits.limit("guest", address, conf().guest_rate))
+        return json_response({"token": guests.issue()}, 201)
+
+
+def _has_guests() -> bool:
+    return any(each.guests for each in all_types())
