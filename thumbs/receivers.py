@@ -27,7 +27,6 @@ _NUMBERED_AT, _IS_DIRECT = "_thumbs_numbered_at", "_thumbs_is_direct"
 
 def connect() -> None:
     for model in _with_proxies(get_user_model()):
-        pre_delete.connect(_deleting, model)
         post_delete.connect(_user_deleted, model)
     type_registered.connect(_watch)
     for item_type in all_types():
@@ -92,8 +91,8 @@ def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
 
 @_in_own_database
 def _deleting(*, instance: models.Model, **_: Any) -> None:
-    """Take the latches before the row, as a like does, or the two could deadlock."""
-    vars(instance)[_IS_DIRECT] = conf().direct and latches.hold()
+    """A child's row goes before its parent's, which is the one that a like locks first."""
+    vars(instance)[_IS_DIRECT] = conf().direct and latches.hold(_items(instance))
 
 
 @_in_own_database
@@ -114,6 +113,8 @@ def _was_ever_liked(item: Item) -> bool:
 
 @_in_own_database
 def _user_deleted(*, instance: models.Model, **_: Any) -> None:
+    if conf().direct:
+        latches.shut_out(str(instance.pk))
     deletions.user_deleted(str(instance.pk))
     direct.follow_deletion()
     erasure.forget(instance)

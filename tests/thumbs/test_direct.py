@@ -107,8 +107,8 @@ def test_concurrent_writes_transactions_and_deletions_leave_no_drift(make_user, 
     def act(seed):
         pick, net = Random(seed).choice, 0
         with transaction.atomic() if seed % 3 == 0 else nullcontext():
-            for _ in range(3):
-                outcome = pick([services.like, services.unlike])(pick(users), pick(blogs))
+            for blog in sorted((pick(blogs) for _ in "123"), key=lambda each: each.pk):
+                outcome = pick([services.like, services.unlike])(pick(users), blog)
                 net += outcome.changed * (1 if outcome.liked else -1)
         if seed % 5 == 0:
             services.like(users[0], doomed := make_blog())
@@ -144,9 +144,9 @@ def test_a_busy_week_is_exact_at_each_read(make_user, make_blog, monkeypatch, ev
     for name, value in {"QUIET": 3, "DEPTH": 2, "SLACK": 1}.items():
         monkeypatch.setattr(weeks, name, value)
     users, blogs, dice = [make_user() for _ in "123"], [make_blog() for _ in "123456"], Random(1)
-    with transaction.atomic():
-        for blog in blogs:
-            services.like(users[0], blog)
+    for blog in blogs:
+        services.like(users[0], blog)
+    weeks.catch_up()
     monkeypatch.setattr(direct, "RANK_EVERY", every)
     today = day_of(timezone.now()) + timedelta(1)  # Whose week holds even if midnight comes.
     for _ in range(25):

@@ -51,13 +51,12 @@ def _admit(operations: Sequence[Operation]) -> None:
 
 
 def _write(writes: Sequence[Write]) -> None:
-    # A caller's transaction may go on to other items. Taking every latch now rules out a deadlock.
-    items = None if connection.in_atomic_block else {write.item for write in writes}
-    rank_later = bool(items) and not in_isolated_tests()  # Which may count their queries.
-    for tries_left in reversed(range(CONFLICT_TRIES if items else 1)):
+    items, users = {each.item for each in writes}, {each.caller.person.id for each in writes}
+    rank_later = not in_isolated_tests()  # Which may count their queries.
+    for tries_left in reversed(range(1 if connection.in_atomic_block else CONFLICT_TRIES)):
         try:
             with transaction.atomic(), shared_settings.read_once():
-                if not latches.hold(items):
+                if not latches.hold(items, users):
                     raise RedisInUse
                 _store([write for write in writes if not write.done], rank_later=rank_later)
             break
@@ -67,7 +66,12 @@ def _write(writes: Sequence[Write]) -> None:
     for write in writes:
         write.done = True
     if rank_later and random() * RANK_EVERY < len(writes):
-        with put_off("The weeks' ranking"):
+        transaction.on_commit(_rank, robust=True)
+
+
+def _rank() -> None:
+    with put_off("The weeks' ranking"), transaction.atomic():
+        if latches.hold_if_idle():
             weeks.catch_up()
 
 

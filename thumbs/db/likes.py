@@ -22,7 +22,10 @@ def insert(likes: Sequence[tuple[Item, str, int]]) -> None:
 
 
 def delete(keys: Iterable[int]) -> None:
-    sql.run(sql.delete(sql.rows(pk=sql.NUMBER), Thumb, "t", "t.id = j.pk"), [(k,) for k in keys])
+    sql.run(
+        sql.delete(sql.rows(pk=sql.NUMBER), Thumb, "t", "t.id = j.pk", "PRIMARY"),
+        [(k,) for k in keys],
+    )
 
 
 def of_items(items: Iterable[Item], most: int) -> list[Pair]:

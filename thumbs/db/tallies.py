@@ -55,9 +55,14 @@ def mirror(item_type: ItemType, ids: Iterable[str]) -> None:
     """Copy the items' counts into their type's `count_field`."""
     if (key := item_type.key) and (field := item_type.count_field):
         source, values = stored.item_rows(item_type, ids)
-        source += f" {sql.left_join(ThumbCount, 'c', sql.same_item('c'))}"
+        source += f" {sql.left_join(ThumbCount, 'c', sql.same_item('c'), 'PRIMARY')}"
         same, count = sql.same_key(key, field.model), "COALESCE(c.count, 0)"
-        sql.run(sql.update(source, field.model, same, str(field.column), count), values)
+        sql.run(
+            sql.update(
+                source, field.model, same, str(field.column), count, sql.primary(field.model)
+            ),
+            values,
+        )
 
 
 def figures(item_type: ItemType, ids: Sequence[str]) -> Sequence[tuple[Any, ...]]:

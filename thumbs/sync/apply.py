@@ -54,12 +54,14 @@ def look_up(records: Sequence[Record]) -> Known:
     )
 
 
-def apply(shard: Shard, records: Sequence[Record], *, floor: int) -> Applied:
+def apply(
+    shard: Shard, records: Sequence[Record], *, floor: int, rank_later: bool = False
+) -> Applied:
     """Store the records, setting aside as dead letters those that never can be."""
     fresh = [record for record in records if record.stamp > floor] if floor else records
     try:
         with transaction.atomic():
-            applied = store(shard, fresh, look_up(fresh))
+            applied = store(shard, fresh, look_up(fresh), rank_later=rank_later)
         applied.verbatim &= len(fresh) == len(records)
         return applied
     except (MalformedRecord, DatabaseError) as error:
@@ -70,7 +72,10 @@ def apply(shard: Shard, records: Sequence[Record], *, floor: int) -> Applied:
         set_aside(records, cause)
         return Applied(verbatim=False)
     half = len(records) // 2
-    first, second = (apply(shard, part, floor=floor) for part in (records[:half], records[half:]))
+    first, second = (
+        apply(shard, part, floor=floor, rank_later=rank_later)
+        for part in (records[:half], records[half:])
+    )
     return Applied(first.changes + second.changes, verbatim=False)
 
 

@@ -66,7 +66,7 @@ def catch_up_mirrors() -> None:
         stale = StaleMirror.objects.filter(item_type=name)
         while ids := list(stale.values_list("item_id", flat=True)[:MIRRORED_AT_ONCE]):
             for shard, own in by_shard(Item.of(name, each) for each in ids).items():
-                with locked(shard):
+                with locked(shard, own):
                     stale.filter(item_id__in=[item.id for item in own]).delete()
                     _mirror(own)
 

@@ -1,6 +1,6 @@
 """The row lock under which a shard is synced."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from thumbs.conf import conf
@@ -9,6 +9,7 @@ from thumbs.db.locks import writing
 from thumbs.errors import RedisInUse, WrongShardCount
 from thumbs.models import SyncCursor
 from thumbs.redis.keys import Shard
+from thumbs.values.items import Item
 
 
 def check_shard_count() -> None:
@@ -19,11 +20,11 @@ def check_shard_count() -> None:
 
 
 @contextmanager
-def locked(shard: Shard) -> Iterator[SyncCursor]:
-    """Hold the shard's cursor for one transaction. In direct mode, hold every latch instead."""
+def locked(shard: Shard, items: Collection[Item] | None = None) -> Iterator[SyncCursor]:
+    """Hold the shard's cursor for one transaction. In direct mode, hold the items, or else all."""
     if conf().direct:
         with writing():
-            if not latches.hold():
+            if not latches.hold(items):
                 raise RedisInUse
             yield SyncCursor(shard=0, shard_count=1)
         return

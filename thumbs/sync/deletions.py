@@ -57,7 +57,7 @@ def begin_step(
     shard: Shard, queue: Callable[[Shard, Sequence[Record]], object] | None = None
 ) -> tuple[list[int], list[Pair]]:
     """Queue refresh records for some of the rows that must go. Give the deletions, and the rows."""
-    with locked(shard):
+    with locked(shard, ()):
         batch = list(
             Deletion.objects.filter(shard=shard.number).order_by("pk")[:DELETIONS_PER_STEP]
         )
@@ -71,7 +71,7 @@ def begin_step(
 
 def end_step(shard: Shard, deletion_ids: list[int]) -> None:
     """After a drain that followed `begin_step`, strike the deletions out if no row is left."""
-    with locked(shard):
+    with locked(shard, ()):
         outbox = Deletion.objects.filter(pk__in=deletion_ids)
         batch = list(outbox)
         if _rows(shard, batch, 1):

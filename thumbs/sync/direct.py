@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from math import inf
 from time import monotonic, time
 
+from django.db import transaction
+
 from thumbs.conf import conf
-from thumbs.db import shared_settings
+from thumbs.db import latches, shared_settings
+from thumbs.db.locks import writing
 from thumbs.errors import RedisInUse
 from thumbs.events import outbox
 from thumbs.models import Deletion
@@ -14,7 +18,6 @@ from thumbs.redis.keys import Shard, shards
 from thumbs.redis.slices import IMPORT_SECONDS
 from thumbs.sync import deletions
 from thumbs.sync.apply import apply
-from thumbs.sync.cursors import locked
 from thumbs.sync.loop import CHUNK
 from thumbs.values.batches import batched
 from thumbs.values.records import Record
@@ -26,7 +29,9 @@ def store(shard: Shard, records: Sequence[Record]) -> None:
     """Apply refresh or import records. Of two for one pair the first counts, as in a slice."""
     first = {record[:2]: record for record in reversed(records)}
     for chunk in batched(sorted(first.values()), CHUNK):
-        with locked(shard):
+        with writing():
+            if not latches.hold({each.item for each in chunk}, {each.user for each in chunk}):
+                raise RedisInUse
             outbox.record(apply(shard, chunk, floor=0).changes)
 
 
@@ -40,18 +45,35 @@ def import_is_expected() -> bool:
 
 
 def follow_deletion() -> None:
-    """In direct mode, remove the likes in the caller's transaction. Else the sync does."""
+    """In direct mode, remove the likes in the caller's transaction. Else the sync does.
+
+    Waiting for an item that another transaction holds could deadlock, so that follows the commit.
+    """
     if conf().direct:
         with suppress(RedisInUse):
-            finish_deletions()
+            if not finish_deletions(wait=False):
+                transaction.on_commit(finish_deletions, robust=True)
 
 
-def finish_deletions(*, budget: float = inf) -> None:
+def finish_deletions(*, budget: float = inf, wait: bool = True) -> bool:
+    """Tell whether none is left."""
     (shard,), deadline, last_step = shards(), monotonic() + budget, None
     while True:
-        step = deletions.begin_step(shard, queue=store)
-        deletions.end_step(shard, step[0])
-        # The same step twice means rows that the database refuses to delete.
-        if step == last_step or monotonic() > deadline or not Deletion.objects.exists():
-            return
+        with writing():
+            step = deletions.begin_step(shard, queue=partial(_remove, wait=wait))
+            deletions.end_step(shard, step[0])
+        if not Deletion.objects.exists():
+            return True
+        # The same step twice means rows that are held, or that the database refuses to delete.
+        if step == last_step or monotonic() > deadline:
+            return False
         last_step = step
+
+
+def _remove(shard: Shard, records: Sequence[Record], *, wait: bool) -> None:
+    """Lock the deleted items, which the step's end recounts, and remove the rows."""
+    latches.lock_items({each.item for each in records if wait or not each.user})
+    busy = set() if wait else latches.lock_items({each.item for each in records}, wait=False)
+    rows = {each for each in records if each.user and each.item not in busy}
+    for chunk in batched(sorted(rows), CHUNK):
+        outbox.record(apply(shard, chunk, floor=0, rank_later=True).changes)

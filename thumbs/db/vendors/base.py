@@ -34,6 +34,9 @@ class Dialect(ABC):
     GREATEST = "GREATEST"
     DIV = "/"  # Of whole numbers.
     FOR_UPDATE = "FOR UPDATE"
+    FOR_SHARE = "FOR SHARE"
+    AS_UPDATE_OF_M = "FOR UPDATE"  # The lock that changing a plain column of the rows `m` takes.
+    SKIP_LOCKED = " SKIP LOCKED"
     SEEKS_BY_ROW = True  # Whether an index is entered by `(a, b) < (x, y)`, and not by its ORs.
     SORT_TO_GROUP = ""  # Follows SELECT.
 
@@ -69,6 +72,10 @@ class Dialect(ABC):
     def indexed(self, model: Table, alias: str, index: str = "") -> str:
         """Name a table, and the index to read it by where the database takes such advice."""
         return f"{self.table(model)} {alias}"
+
+    def primary(self, model: Table) -> str:
+        """Name the index of a host's key. MySQL would scan a small table, and lock every row."""
+        return "PRIMARY" if model._meta.managed else ""
 
     # The table `j`
 

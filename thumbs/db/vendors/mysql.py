@@ -37,6 +37,7 @@ class MySQL(Dialect):
     UUID = "VARCHAR(36) CHARACTER SET ascii"
 
     DIV = "DIV"
+    FOR_SHARE = "LOCK IN SHARE MODE"
     SEEKS_BY_ROW = False
     SORT_TO_GROUP = "SQL_BIG_RESULT"
     READ_ONLY = "SELECT @@read_only NOT IN ('0', 'OFF') OR @@innodb_read_only"

@@ -32,6 +32,7 @@ class PostgreSQL(Dialect):
 
     UUID = "UUID"
 
+    AS_UPDATE_OF_M = "FOR NO KEY UPDATE OF m"
     READ_ONLY = "SELECT current_setting('transaction_read_only') = 'on'"
 
     def select_in_order(self, statement: str, *params: Any) -> list[Any]:

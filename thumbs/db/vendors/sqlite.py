@@ -25,7 +25,7 @@ class SQLite(Dialect):
     name = "SQLite"
 
     GREATEST = "MAX"
-    FOR_UPDATE = ""
+    FOR_UPDATE = FOR_SHARE = AS_UPDATE_OF_M = SKIP_LOCKED = ""
 
     def rows(self, **columns: str) -> str:
         listed = ", ".join(
