@@ -12,13 +12,12 @@ from django.utils import translation
 from django_redis import get_redis_connection
 
 from blogs.models import Blog
-from tests.front import RunningFront
+from tests.front import RunningFront, WsgiServer
 from thumbs.access import admission, guests
 from thumbs.cache.local import local_counts
 from thumbs.redis import room
 from thumbs.redis.client.connection import ownership
 from thumbs.values import clock
-from thumbsite.handlers import Handler
 from users import authentication, tokens
 from users.models import User
 
@@ -118,13 +117,7 @@ def transport(request):
     """The real WSGI application or, for a test that is marked `on_both_servers`, the ASGI one."""
     if getattr(request, "param", None) == "asgi":
         return request.getfixturevalue("front")
-    handler = Handler()
-
-    def application(environ, start_response):
-        environ["PATH_INFO"] = environ["PATH_INFO"].encode().decode("latin-1")  # As servers do.
-        return handler(environ, start_response)
-
-    return httpx.WSGITransport(application)
+    return WsgiServer()
 
 
 @pytest.fixture

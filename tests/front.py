@@ -1,4 +1,4 @@
-"""Calling the ASGI front from a test, on an event loop that runs beside it."""
+"""Calling the site from a test. The ASGI front has an event loop that runs beside the test."""
 
 import asyncio
 from concurrent.futures import Future
@@ -8,6 +8,21 @@ import httpx
 
 from thumbsite.front.app import Front
 from thumbsite.handlers import Handler
+
+
+class WsgiServer(httpx.BaseTransport):
+    """Gives the path as Gunicorn does: decoded to Latin-1, and as it was sent."""
+
+    def __init__(self):
+        self._handler = Handler()
+
+    def handle_request(self, request):
+        def application(environ, start_response):
+            environ["PATH_INFO"] = environ["PATH_INFO"].encode().decode("latin-1")
+            environ["RAW_URI"] = request.url.raw_path.decode()
+            return self._handler(environ, start_response)
+
+        return httpx.WSGITransport(application).handle_request(request)
 
 
 class RunningFront(httpx.BaseTransport):

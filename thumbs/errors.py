@@ -43,7 +43,7 @@ class ItemNotFound(NotFound):
 
 class InvalidId(NotFound):
     code = "invalid_id"
-    message = _("An id is 1 to 64 letters, digits or the signs . _ ~ -")
+    message = _("An id is 1 to 200 printable characters, with no space at either end.")
 
 
 class UserNotFound(NotFound):

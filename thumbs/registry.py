@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
 
+from thumbs.db.expressions import as_keys
 from thumbs.errors import InvalidId, ItemNotFound, UnknownType
 from thumbs.fields import ThumbCountField
 from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
@@ -57,7 +58,7 @@ class ItemType:
         return self.key.canonical(str(item_id)) if self.key else external_id(str(item_id))
 
     def item_of(self, instance: models.Model) -> Item | None:
-        """Give None for a row that no id can name, such as one with a space in its key."""
+        """Give None for a row that no id can name, such as one with a tab in its key."""
         try:
             return Item.of(self.name, self.canonical(instance))
         except InvalidId:
@@ -85,7 +86,7 @@ class ItemType:
         rows = self.key.model._default_manager.all()
         if not hook and _is_whole_table(rows):
             return set()
-        items = rows.filter(pk__in=item_ids)
+        items = rows.filter(pk__in=as_keys(self.key, item_ids))
         shown = hook(user, items) if hook else items
         return set(item_ids) - {str(pk) for pk in shown.values_list("pk", flat=True)}
 

@@ -15,7 +15,7 @@ from thumbs.access.callers import Caller
 from thumbs.cache.reading import MAX_ITEMS, Read, begin_read
 from thumbs.cache.trips import perform
 from thumbs.db import stored
-from thumbs.db.expressions import as_id
+from thumbs.db.expressions import as_id, as_keys
 from thumbs.errors import ItemNotFound, UserNotFound
 from thumbs.lists import liked, rankings
 from thumbs.lists.history import History
@@ -200,7 +200,8 @@ def liked_by(user: Any, queryset: Rows, item_type: str | None = None) -> Rows:
         is_stored = models.Q(models.Exists(likes.filter(item_id=_outer_id(key))))
     else:
         is_stored = models.Q((column, ids))
-    rows = queryset.filter(is_stored | models.Q((column, added))).exclude(**{column: removed})
+    rows = queryset.filter(is_stored | models.Q((column, added)))
+    rows = rows.exclude(**{column: as_keys(key, removed)})
     return cast("Rows", kind.visible(user, rows)) if kind.visible else rows
 
 

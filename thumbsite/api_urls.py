@@ -6,12 +6,13 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from blogs.api import urls as blogs
 from thumbs.api import urls as thumbs
+from thumbs.api.paths import with_any_id
 from thumbsite.views import no_such_route
 from users.api import urls as users
 
 urlpatterns: list[URLPattern] = [
     *thumbs.urlpatterns,
-    *users.urlpatterns,
+    *with_any_id(users.urlpatterns),
     *(blogs.urlpatterns if settings.BLOG_SITE else ()),
     path("schema", SpectacularAPIView.as_view(authentication_classes=[]), name="schema"),
     path("docs", SpectacularSwaggerView.as_view(authentication_classes=[]), name="docs"),

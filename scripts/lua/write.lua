@@ -133,29 +133,30 @@ local unlike_stamp = '-' .. stamp
 -- During an import, an unlike is recorded even if there is no like yet for it to take back.
 local importing = (tonumber(importing_until) or 0) > now_ms
 local records, totals, recorded, pinned = {}, {}, 0, 0
-local latest = {} -- What earlier operations of this call left: states, counts and dirty sets.
+-- What earlier operations of this call left. One table would not do: an id may look like a pair.
+local states, counts, dirty = {}, {}, {}
 for n = 1, #ready do
   local i, like, item, user, likes, recent, score, marker = unpack(ready[n], 1, 8)
   local pair = item .. ':' .. user
-  local count = latest[item] or tonumber(strings[i])
-  score = latest[pair] or score
+  local count = counts[item] or tonumber(strings[i])
+  score = states[pair] or score
   local changed = like ~= (score and byte(score) ~= MINUS)
   if changed then
     count = like and count + 1 or math.max(count - 1, 0)
   end
   if changed or (importing and not like) then
     local state = like and liked_at or '-1'
-    latest[pair], latest[item], recorded = state, count, recorded + 2
+    states[pair], counts[item], recorded = state, count, recorded + 2
     records[recorded - 1], records[recorded] = like and stamp or unlike_stamp, pair
     totals[recorded - 1], totals[recorded] = KEYS[4 + i], format('%d', count)
 
     marker = tonumber(marker)
-    if latest[likes] or marker > last_seal or -marker > last_seal then
+    if dirty[likes] or marker > last_seal or -marker > last_seal then
       call('ZADD', likes, state, item)
     else -- The user's first change in this slice: the set turns dirty.
       call('ZADD', likes, state, item, marker > 0 and stamp or unlike_stamp, '*')
       call('PERSIST', likes)
-      latest[likes] = true
+      dirty[likes] = true
       pinned = pinned + (capacity and call('ZCARD', likes) or 0)
     end
     call('ZADD', recent, state, user)

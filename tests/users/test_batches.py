@@ -43,7 +43,7 @@ BAD = [
     (operation(type=["video"]), "invalid_operation"),
     *((operation(user=each), "invalid_user_id") for each in ("", "é", "x" * 65, "a\n")),
     (operation(type="song"), "unknown_type"),
-    (operation(id="a/b"), "invalid_id"),
+    (operation(id="a\n"), "invalid_id"),
     (operation(type="blog", id="v"), "invalid_id"),
     (operation(type="blog", id=999_999), "item_not_found"),
 ]

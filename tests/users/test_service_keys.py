@@ -141,7 +141,7 @@ def test_a_deleted_item_loses_its_likes(host):
 
 
 def test_only_external_items_can_be_deleted(host, blog):
-    paths = [f"/items/blog/{blog.pk}", "/items/song/1", "/items/video/a%20b"]
+    paths = [f"/items/blog/{blog.pk}", "/items/song/1", "/items/video/a%20"]
     codes = [host().delete(path).json()["code"] for path in paths]
     assert codes == ["not_external", "unknown_type", "invalid_id"]
 

@@ -6,6 +6,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import Model
 
 from thumbs.db import stored
+from thumbs.db.expressions import as_keys
 from thumbs.values.ids import user_key
 from thumbs.values.items import Item
 
@@ -23,6 +24,6 @@ def rows_of(items: Iterable[Item]) -> dict[Item, Model]:
     for item_type, ids in stored.by_type(items).items():
         if key := item_type.key:
             valid = [each for each in ids if key.to_db(each) is not None]
-            rows = key.model._base_manager.filter(pk__in=valid)
+            rows = key.model._base_manager.filter(pk__in=as_keys(key, valid))
             found |= {Item.of(item_type.name, row.pk): row for row in rows}
     return found

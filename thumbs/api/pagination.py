@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from thumbs.api.paths import address
 from thumbs.lists.keyset import DEFAULT_LIMIT, MAX_LIMIT, page_of
 
 _LIMIT = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT)
@@ -35,7 +36,7 @@ def cursor_of(request: Request) -> str | None:
 
 
 def envelope(request: Request, results: Any, cursor: str | None) -> dict[str, Any]:
-    following = cursor and replace_query_param(request.build_absolute_uri(), "cursor", cursor)
+    following = cursor and replace_query_param(address(request), "cursor", cursor)
     return {"results": results, "next": following}
 
 

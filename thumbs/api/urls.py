@@ -3,6 +3,7 @@
 from django.urls import path
 
 from thumbs.api import list_views, people_views, views
+from thumbs.api.paths import with_any_id
 from thumbs.api.streams.views import MixedStreamView, StreamView
 
 urlpatterns = [
@@ -16,3 +17,4 @@ urlpatterns = [
     path("rankings/<str:type>", list_views.RankingView.as_view(), name="thumbs-ranking"),
     path("guests", people_views.GuestsView.as_view(), name="thumbs-guests"),
 ]
+urlpatterns = with_any_id(urlpatterns)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from thumbs.db.dialect import sql
+from thumbs.db.expressions import as_keys
 from thumbs.db.stored import by_type
 from thumbs.models import ItemDetail
 from thumbs.registry import ItemType
@@ -53,7 +54,7 @@ def _of_rows(
         return
     for some in batched((each for each in ids if key.to_db(each) is not None), _ROWS_AT_ONCE):
         wanted = set(some)  # The column's collation may ignore case.
-        rows = key.model._base_manager.filter(pk__in=some).order_by()
+        rows = key.model._base_manager.filter(pk__in=as_keys(key, some)).order_by()
         for pk, *values in rows.values_list("pk", *(f.attname for f in fields.values())):
             if str(pk) in wanted:
                 yield str(pk), _from_columns(**dict(zip(fields, values, strict=True)))

@@ -1,6 +1,6 @@
 """Columns for a queryset that the ORM cannot write, or only at a cost to each query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models.expressions import RawSQL
 
 from thumbs.db.dialect import sql
-from thumbs.values.ids import PrimaryKey
+from thumbs.values.ids import PrimaryKey, TextKey
 
 
 def of_related(model: type[models.Model], foreign_key: str, name: str) -> RawSQL:
@@ -32,6 +32,13 @@ def as_id(key: PrimaryKey, column: models.F) -> models.Func:
     """Give a primary key as the id that an `item_id` column would hold."""
     template = sql.as_id(key, "%(expressions)s")
     return models.Func(column, template=template, output_field=models.CharField())
+
+
+def as_keys(key: PrimaryKey, ids: Iterable[str]) -> list[object]:
+    """Give ids for `pk__in`. MySQL refuses to compare a column with text that it cannot hold."""
+    if not isinstance(key, TextKey):
+        return list(ids)
+    return [each if each.isascii() else RawSQL(sql.as_key(key), [each]) for each in ids]
 
 
 def beyond(order: Sequence[str], position: Sequence[int], *, inclusive: bool = False) -> models.Q:

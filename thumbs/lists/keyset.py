@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.db.expressions import beyond
 from thumbs.errors import ThumbsError
-from thumbs.values.ids import ID_PATTERN, MAX_INTEGER
+from thumbs.values.ids import ID_PATTERN, MAX_INTEGER, TYPE_PATTERN
 
 T = TypeVar("T")
 
@@ -34,9 +34,13 @@ def to_cursor(*position: object) -> str:
 
 
 def from_cursor(cursor: str, *kinds: type[int | str]) -> list[Any]:
-    """Give the position that `to_cursor` was given: a whole number or an id for each kind."""
-    pattern = ":".join("([0-9]{1,19})" if kind is int else f"({ID_PATTERN})" for kind in kinds)
-    match = re.fullmatch(pattern, cursor)
+    """Give the position that `to_cursor` was given: a whole number or an id for each kind.
+
+    Only the last may be an item's id, which can hold colons. Text before it is a type's name.
+    """
+    texts = [TYPE_PATTERN] * (len(kinds) - 1) + [ID_PATTERN]
+    parts = ("[0-9]{1,19}" if kind is int else texts[n] for n, kind in enumerate(kinds))
+    match = re.fullmatch(":".join(f"({part})" for part in parts), cursor)
     position = (
         [kind(part) for kind, part in zip(kinds, match.groups(), strict=True)] if match else []
     )

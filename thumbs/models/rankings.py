@@ -3,7 +3,7 @@
 from django.db import models
 
 from thumbs.db.indexes import TopIndex
-from thumbs.models.base import ItemRow, exact
+from thumbs.models.base import ItemRow, any_id, exact
 
 
 class DailyCount(ItemRow):
@@ -35,7 +35,7 @@ class Week(models.Model):
     leaders = models.IntegerField(null=True)  # How many it has. None while it is quiet.
     # Its leaders are the items that rank no lower than this. With 0, all that have a like.
     cutoff_count = models.BigIntegerField(db_default=0)
-    cutoff_id = exact(None, 64, db_default="")
+    cutoff_id = any_id(db_default="")
     last_day_likes = models.BigIntegerField(db_default=0)  # See `thumbs.sync.days`.
 
     class Meta:

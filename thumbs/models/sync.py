@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from thumbs.models.base import ItemRow, exact
+from thumbs.models.base import ItemRow, any_id, exact
 
 
 class SyncCursor(models.Model):
@@ -47,7 +47,7 @@ class Deletion(models.Model):
 
     shard = models.PositiveSmallIntegerField(db_index=True)
     item_type = exact(None, 32, default="")
-    item_id = exact(None, 64, default="")
+    item_id = any_id(default="")
     user_id = exact(None, 64, default="")
     created_at = models.DateTimeField(default=timezone.now)
     # Nobody deleted the item: it vanished, as in a restore, and its id has come round again.

@@ -13,15 +13,24 @@ from django.utils.translation import gettext_lazy as _
 from thumbs.errors import InvalidId
 
 TYPE_PATTERN = r"[a-z][a-z0-9_]{0,31}"
-ID_PATTERN = r"[A-Za-z0-9._~-]{1,64}"
+ID_LENGTH = 200
+# Listed, because `str.isprintable` differs between Pythons. Joiners stay, as scripts need them.
+_UNPRINTABLE = (
+    r"\x00-\x1f\x7f-\x9f\u2028\u2029"  # Controls and line breaks
+    r"\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff"  # Invisible marks
+    r"\ud800-\udfff\ufff9-\uffff"  # What a wrong encoding leaves
+)
+# A URL cannot hold `.` or `..`, and MySQL would ignore a space at the end.
+ID_PATTERN = rf"(?!\s|\.\.?\Z)[^{_UNPRINTABLE}]{{1,{ID_LENGTH}}}(?<!\s)"
 MAX_INTEGER = 2**63 - 1
 
 _is_id = re.compile(ID_PATTERN).fullmatch
+_is_hex = re.compile(r"[0-9A-Fa-f-]{32,64}").fullmatch
 
 
 def external_id(text: str) -> str:
     """Check an id that another system chose."""
-    if not _is_id(text) or text in {".", ".."}:  # A URL cannot hold those two.
+    if not _is_id(text):
         raise InvalidId
     return text
 
@@ -67,8 +76,8 @@ class UserKey(PrimaryKey):
 class UuidKey(PrimaryKey):
     def canonical(self, text: str) -> str:
         try:
-            return str(UUID(external_id(text)))
-        except (ValueError, InvalidId):
+            return str(UUID(text if _is_hex(text) else ""))
+        except ValueError:
             raise InvalidId(_("An id of this type is a UUID.")) from None
 
     def to_db(self, text: str) -> object:

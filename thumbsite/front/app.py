@@ -9,6 +9,7 @@ from wsgiref.types import WSGIApplication, WSGIEnvironment
 from django.conf import settings
 
 from thumbs.api.codec import dumps
+from thumbs.api.paths import decoded
 from thumbs.api.streams.hub import Stream
 from thumbs.api.streams.views import HAND_OVER
 from thumbs.api.views import OperationView
@@ -84,15 +85,16 @@ def _begin(environ: WSGIEnvironment, body: bytes) -> tuple[Show, Operation] | No
 
     A request that does is left to a thread, where the same view starts afresh.
     """
-    path = environ["PATH_INFO"]
+    path, sent = environ["PATH_INFO"], environ["RAW_URI"]
     if not path.startswith(API) or environ["REQUEST_METHOD"] not in _METHODS:
         return None
-    path = path[len(API) :].removesuffix("/")
+    is_encoded = "%" in sent or not sent.isascii()  # Then an id may hold slashes.
+    path = (sent.partition(API)[2] if is_encoded else path[len(API) :]).removesuffix("/")
     for match, view_class, route in _ROUTES:
         if found := match(path):
             try:
                 check_host(environ.get("HTTP_HOST", "localhost"))
-                arguments = found.groupdict()
+                arguments = decoded(found.groupdict()) if is_encoded else found.groupdict()
                 if get_type(arguments["type"]).hides:
                     return None
                 environ["thumbsite.route"] = route

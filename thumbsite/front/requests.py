@@ -32,6 +32,7 @@ def environ_of(scope: Scope) -> WSGIEnvironment:
     path, client = scope["path"], scope["client"]
     environ["REQUEST_METHOD"] = scope["method"]
     environ["PATH_INFO"] = path if path.isascii() else path.encode().decode("latin-1")
+    environ["RAW_URI"] = scope["raw_path"].decode("latin-1")
     environ["QUERY_STRING"] = scope["query_string"].decode("latin-1")
     environ["REMOTE_ADDR"] = client[0] if client else ""
     environ["SERVER_NAME"], environ["SERVER_PORT"] = scope["server"] or ("", 0)

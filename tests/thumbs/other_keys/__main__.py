@@ -33,22 +33,31 @@ from thumbs.ops import jobs  # noqa: E402
 
 
 def check(model):
-    kind = registry.register(model, count_field="likes").name
+    kind = registry.register(model, count_field="likes", visible=lambda _, rows: rows).name
     ann, bo = (Member.objects.create(name=kind + name) for name in ("ann", "bo"))
     for slug in ("Hello-you", "007", "7", "ten-signs_"):
         model.objects.create(slug=slug)
-    odd = ["a b"] if "ascii" in str(model._meta.pk.db_collation) else ["a b", "café"]
-    for slug in odd:  # No id can name these. That must not break the host's writes.
-        model.objects.create(slug=slug).delete()
+    model.objects.create(slug="a\tb").delete()  # No id can name it, which breaks no write.
+    model.objects.create(slug="a\tb")
+    charset = str(model._meta.pk.db_collation).partition("_")[0]
+    odd = ["a/b: c", "?", *{"ascii": [], "latin1": ["café"]}.get(charset, ["café", "绿茶", "😀"])]
+    for slug in odd:
         model.objects.create(slug=slug)
+        assert services.like(bo, kind, slug).count == 1
+    jobs.sync_all()
+    assert {each.pk for each in model.objects.filter(likes=1)} == set(odd)
+    assert {each.pk for each in selectors.liked_by(bo, model.objects.all())} == set(odd)
+    for slug in odd:
+        services.unlike(bo, kind, slug)
+    services.delete_item(kind, "😁")
 
     for user, slug in [(ann, "Hello-you"), (bo, "Hello-you"), (ann, "007")]:
         assert services.like(user, kind, slug).changed
-    for near_miss in ("hello-you", "07", "cafe", "ten-signs_2"):
+    for near_miss in ("hello-you", "07", "cafe", "CAFÉ", "红", "😁", "ten-signs_2"):
         with pytest.raises(ItemNotFound):
             services.like(ann, kind, near_miss)
     with pytest.raises(InvalidId):
-        services.like(ann, kind, "café")
+        services.like(ann, kind, "a\tb")
     jobs.sync_all()
 
     counted = selectors.with_thumb_count(model.objects.all())

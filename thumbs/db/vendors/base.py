@@ -26,8 +26,8 @@ Fault = Literal["not_migrated", "read_only", "too_slow", "conflict", "rejected"]
 class Dialect(ABC):
     name: str
 
-    # The types of the columns of `j`.
-    TYPE = ID = UUID = TEXT = "TEXT"
+    # The types of the columns of `j`. `ID` is ASCII, for a user's id or a digest.
+    TYPE = ITEM_ID = ID = UUID = TEXT = "TEXT"
     NUMBER = "BIGINT"
     DATE = "DATE"
 
@@ -84,7 +84,7 @@ class Dialect(ABC):
         """Give the FROM clause for rows with these columns. `j.n` numbers them from 1."""
 
     def item_rows(self, **more: str) -> str:
-        return self.rows(item_type=self.TYPE, item_id=self.ID, **more)
+        return self.rows(item_type=self.TYPE, item_id=self.ITEM_ID, **more)
 
     def key_type(self, key: PrimaryKey | None) -> str:
         if isinstance(key, TextKey):
@@ -176,6 +176,10 @@ class Dialect(ABC):
     @abstractmethod
     def as_id(self, key: PrimaryKey, column: str) -> str:
         """Give a key's canonical id, in the collation that lets it use an `item_id` index."""
+
+    def as_key(self, key: TextKey) -> str:
+        """Give a parameter so that it can be compared with the key's column."""
+        return "%s"
 
     def as_number(self, value: str) -> str:
         return f"CAST({value} AS BIGINT)"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
 
 from thumbs.db.vendors.base import Dialect, Fault, Table
-from thumbs.values.ids import PrimaryKey, TextKey, UuidKey
+from thumbs.values.ids import ID_LENGTH, PrimaryKey, TextKey, UuidKey
 
 _EPOCH = "TIMESTAMP '1970-01-01 00:00:00'"
 _LOCK = "CONCAT('thumbs.', %s, '.', CRC32(DATABASE()))"  # Lock names are server-wide.
@@ -33,6 +34,7 @@ class MySQL(Dialect):
 
     TYPE = "VARCHAR(32) CHARACTER SET ascii COLLATE ascii_bin"
     TEXT = "VARCHAR(255) CHARACTER SET utf8mb4"
+    ITEM_ID = f"VARCHAR({ID_LENGTH}) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
     ID = "VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin"
     UUID = "VARCHAR(36) CHARACTER SET ascii"
 
@@ -55,7 +57,17 @@ class MySQL(Dialect):
         return f"JSON_TABLE(%s, '$[*]' COLUMNS (n FOR ORDINALITY, {listed})) AS j"
 
     def _text_type(self, key: TextKey) -> str:
-        return "VARCHAR(64) CHARACTER SET ascii"
+        charset, collation = self._encoding(key.field.model)
+        return f"VARCHAR({ID_LENGTH}) CHARACTER SET {charset} COLLATE {collation}"
+
+    @cache  # noqa: B019
+    def _encoding(self, model: Table) -> Any:
+        """Give the character set and the collation of a table's key."""
+        column, table = f"MAX({self.key_column(model)})", self.table(model)
+        (found,) = self.select(
+            f"SELECT CHARSET({column}), COLLATION({column}) FROM {table} WHERE FALSE"
+        )
+        return found
 
     def _exact(self, column: str) -> str:
         return f"CAST(CONVERT({column} USING utf8mb4) AS BINARY)"
@@ -96,12 +108,16 @@ class MySQL(Dialect):
         return f"MOD(CRC32({name}), {of}) = {number}"
 
     def as_id(self, key: PrimaryKey, column: str) -> str:
-        text = f"CAST({column} AS CHAR CHARACTER SET ascii)"
+        text = f"CAST({column} AS CHAR CHARACTER SET utf8mb4)"
         if isinstance(key, UuidKey):  # MariaDB's own type has the dashes, and char(32) does not.
             text = f"REPLACE({text}, '-', '')"
             for place in (9, 14, 19, 24):
                 text = f"INSERT({text}, {place}, 0, '-')"
-        return f"({text} COLLATE ascii_bin)"
+        return f"({text} COLLATE utf8mb4_bin)"
+
+    def as_key(self, key: TextKey) -> str:
+        charset, collation = self._encoding(key.field.model)
+        return f"CONVERT(%s USING {charset}) COLLATE {collation}"
 
     def as_number(self, value: str) -> str:
         return f"CAST({value} AS SIGNED)"
