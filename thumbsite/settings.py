@@ -1,6 +1,7 @@
 """Settings, all driven by the environment. docs/configuration.md describes each variable."""
 
 import os
+import re
 from email.utils import getaddresses
 from pathlib import Path
 
@@ -76,7 +77,18 @@ TEMPLATES = [
     },
 ]
 
-STATIC_URL = "/static/"
+_prefix = f"/{env.str('FORCE_SCRIPT_NAME', default='').strip('/')}".rstrip("/")
+if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", _prefix, re.ASCII):
+    raise ImproperlyConfigured("FORCE_SCRIPT_NAME must be a path, such as /likes.")
+if _prefix:
+    FORCE_SCRIPT_NAME = _prefix
+    # Another Django site on this host would send cookies of the usual names here too.
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "thumbsite_session", "thumbsite_csrf"
+    LANGUAGE_COOKIE_NAME = "thumbsite_language"
+    SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = LANGUAGE_COOKIE_PATH = f"{_prefix}/"
+    MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+STATIC_URL = f"{_prefix}/static/"
 WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 
 # The database
@@ -154,11 +166,11 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-LOGIN_URL = "/sign-in"
+LOGIN_URL = f"{_prefix}/sign-in"
 TOKEN_DAYS = env.int("TOKEN_DAYS", default=30)
 OPEN_REGISTRATION = env.bool("OPEN_REGISTRATION", default=True)
 BLOG_SITE = env.bool("BLOG_SITE", default=True)
-LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/" if BLOG_SITE else "/admin/"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = f"{_prefix}/" if BLOG_SITE else f"{_prefix}/admin/"
 JWT_SECRET = env.str("JWT_SECRET", default="")
 JWT_AUDIENCE = env.str("JWT_AUDIENCE", default="thumbsite")
 
@@ -187,6 +199,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Thumbsite",
     "DESCRIPTION": "A like service that never counts a like twice and loses none to a crash.",
     "VERSION": "1",
+    "SERVERS": [{"url": _prefix or "/"}],
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,

@@ -3,6 +3,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 admin.site.site_header = admin.site.site_title = "Thumbsite"
+admin.site.site_url = settings.LOGIN_REDIRECT_URL if settings.BLOG_SITE else None
 
 urlpatterns = [
     path("api/v1/", include("thumbsite.api_urls")),

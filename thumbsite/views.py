@@ -1,6 +1,7 @@
 """Answers that belong to no app."""
 
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
@@ -9,4 +10,5 @@ from thumbs.api.problems import problem
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    return problem(404, "no_such_route", _("The API has no such path. /api/v1/docs lists them."))
+    text = _("The API has no such path. %s lists them.") % reverse("docs")
+    return problem(404, "no_such_route", text)

@@ -21,8 +21,8 @@ def program(name):
 class Listener(Process):
     """A server that is ready once its loopback port takes a connection."""
 
-    def __init__(self, name, folder, command, *, port):
-        super().__init__(name, folder, command)
+    def __init__(self, name, folder, command, *, port, env=None):
+        super().__init__(name, folder, command, env=env)
         self.port = port
         self.url = f"http://127.0.0.1:{port}"
 

@@ -16,7 +16,7 @@ from thumbs.api.views import OperationView
 from thumbs.cache.merging import Merger
 from thumbs.cache.operations import Operation
 from thumbs.registry import get_type
-from thumbsite import api_urls, logs
+from thumbsite import api_urls, logs, subpath
 from thumbsite.front import answers
 from thumbsite.front.answers import Answer
 from thumbsite.front.pools import Pools
@@ -40,12 +40,15 @@ class Front:
         """`site` answers all else, and counts and logs what it answers."""
         self._bodies, self._merger, self._pools = Bodies(), Merger(), Pools(site)
         self._counts, self._logs = bool(settings.METRICS_TOKEN), settings.LOG_FORMAT == "json"
+        self._prefix = settings.FORCE_SCRIPT_NAME
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             raise ValueError(f"Thumbsite speaks HTTP, not {scope['type']}.")
         started, environ, body, is_own = perf_counter(), environ_of(scope), b"", True
         streams: list[Stream] = []
+        if self._prefix:
+            subpath.take_off(environ, self._prefix)
         try:
             if (
                 environ.get("CONTENT_LENGTH", "0") != "0"

@@ -6,7 +6,6 @@ from time import perf_counter
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.conf import settings
 from django.urls import Resolver404, resolve
 from rest_framework.status import HTTP_500_INTERNAL_SERVER_ERROR
 
@@ -67,7 +66,7 @@ def _route(path: str) -> str | None:
     """Name a request that did not take the API's short way, or give None to leave it out."""
     if path.removesuffix("/") in _PROBES:
         return None
-    for section in ("/admin/", str(settings.STATIC_URL)):
+    for section in ("/admin/", "/static/"):
         if path.startswith(section):
             return section
     try:
