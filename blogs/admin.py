@@ -4,11 +4,9 @@ from django.conf import settings
 from django.contrib import admin
 from django.db.models import CharField, QuerySet, TextField
 from django.http import HttpRequest
-from django.urls import URLPattern
 
 from blogs import text
 from blogs.models import Blog, Comment
-from blogs.pages.errors import keeps_text
 from thumbs.admin.counting import CountsAhead
 from thumbs.admin.related import LinksToLikes
 from users.versions import VersionedAdmin
@@ -20,13 +18,6 @@ class PostAdmin(CountsAhead, LinksToLikes, VersionedAdmin):
     list_filter = ["created_at"]
     ordering = ["-pk"]
     list_select_related = ()  # With a join to a small table, MariaDB would sort every post.
-
-    def get_urls(self) -> list[URLPattern]:
-        patterns = super().get_urls()
-        for pattern in patterns:
-            if str(pattern.name).endswith(("_add", "_change")):
-                pattern.callback = keeps_text(pattern.callback)
-        return patterns
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).prefetch_related(*self.raw_id_fields)

@@ -8,6 +8,10 @@ class SignedOut(ThumbsError):
     status = 403
     message = _("Nothing was saved. Sign in, and send it again.")
 
+    def __init__(self, sign_in_url: str) -> None:
+        super().__init__()
+        self.sign_in_url = sign_in_url
+
 
 class NotTheAuthor(ThumbsError):
     code = "permission_denied"

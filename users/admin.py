@@ -132,9 +132,9 @@ class UserAdmin(
         return queryset.filter(match), False
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Nobody may delete log entries, but a superuser may delete a user who has made some."""
+        """Nobody may delete log entries, but a superuser may delete another user who made some."""
         listed, summary, lacking, protected = super().get_deleted_objects(objs, request)
-        if cast(User, request.user).is_superuser:
+        if cast(User, request.user).is_superuser and request.user not in objs:
             lacking.discard(LogEntry._meta.verbose_name)
         return listed, summary, lacking, protected
 

@@ -32,6 +32,14 @@ class RegistrationClosed(ThumbsError):
     message = _("Registration is closed.")
 
 
+class AccountInLog(ThumbsError):
+    code = "account_in_log"
+    status = 403
+    message = _(
+        "The admin's log holds your actions, so you cannot delete this account. Ask a superuser."
+    )
+
+
 class ServiceKeyRequired(ThumbsError):
     code = "service_key_required"
     status = 403

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
@@ -11,10 +12,12 @@ from django.contrib.auth import forms as auth
 from django.contrib.auth import password_validation
 from django.forms.utils import ErrorDict
 from django.http import HttpRequest
+from django.http.request import split_domain_port
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.generic.edit import FormMixin
 
+from thumbs.conf import conf
 from thumbs.errors import RateLimited
 from users import services
 from users.attempts import count_attempt
@@ -22,6 +25,7 @@ from users.errors import RegistrationClosed
 from users.models import MAX_PASSWORD_LENGTH, User
 
 _RULES = lazy(lambda: " ".join(password_validation.password_validators_help_texts()), str)()
+_READERS_MACHINE = frozenset({"localhost", "127.0.0.1", "[::1]"})
 _EMAIL_HELP = _("Optional. Without it, you cannot reset a forgotten password.")
 
 
@@ -136,7 +140,18 @@ class ResetForm(LimitedForm, auth.PasswordResetForm):
     def save(self, *args: Any, **options: Any) -> None:
         if settings.SESSION_COOKIE_SECURE:  # Even if the request came without it, or seems to.
             options["use_https"] = True
-        super().save(*args, **options)
+        super().save(*args, **options | {"domain_override": _own_address(options["request"])})
+
+
+def _own_address(request: HttpRequest) -> str:
+    """Give the request's host with a port that is ours. ALLOWED_HOSTS vouches only for the name."""
+    address = request.get_host()
+    name, port = split_domain_port(address)
+    if not port or address in {urlsplit(each).netloc for each in settings.CSRF_TRUSTED_ORIGINS}:
+        return address
+    if not conf().num_proxies:
+        return f"{name}:{request.META['SERVER_PORT']}"
+    return address if name in _READERS_MACHINE else name
 
 
 class NewPasswordForm(LimitedForm, auth.SetPasswordForm):

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.contrib import auth
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth import password_validation
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
@@ -9,7 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from users import tokens
-from users.errors import RegistrationClosed, WrongCredentials
+from users.errors import AccountInLog, RegistrationClosed, WrongCredentials
 from users.models import MAX_PASSWORD_LENGTH, Token, User, revoke_tokens
 
 
@@ -60,6 +61,13 @@ def change_password(user: User, *, current_password: str, new_password: str) -> 
     _check_password(user, current_password)
     _set_password(user, new_password, field="new_password")
     user.save(update_fields=["password"])
+
+
+def delete_account(user: User) -> None:
+    """Delete one's own account, or raise AccountInLog: its entries in the log would go with it."""
+    if LogEntry.objects.filter(user=user).exists():
+        raise AccountInLog
+    user.delete()
 
 
 def _check_password(user: User, password: str) -> None:

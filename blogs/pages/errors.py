@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.contrib.auth import REDIRECT_FIELD_NAME
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
@@ -24,6 +26,14 @@ class ErrorPages(MiddlewareMixin):
             error.__cause__ = cause
         return error_page(request, error) if isinstance(error, ThumbsError) else None
 
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """A redirect to a sign-in, which leads back here, would drop what a form has sent."""
+        if request.method == "POST" and isinstance(response, HttpResponseRedirect):
+            back = QueryDict(urlsplit(response.url).query).get(REDIRECT_FIELD_NAME)
+            if back == request.get_full_path():
+                return error_page(request, SignedOut(response.url))
+        return response
+
 
 def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
     """No cache may keep any answer: even a visitor's page holds their CSRF token."""
@@ -38,18 +48,6 @@ def page(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
         return response
 
     return uncached
-
-
-def keeps_text(view: Callable[..., Any]) -> Callable[..., HttpResponse]:
-    """For a view that sends visitors to sign in, since that redirect would drop a form's text."""
-
-    @wraps(view)
-    def guarded(request: HttpRequest, **kwargs: Any) -> Any:
-        if request.method == "POST" and not request.user.is_authenticated:
-            raise SignedOut
-        return view(request, **kwargs)
-
-    return guarded
 
 
 def refused(response: HttpResponse, error: ThumbsError) -> HttpResponse:

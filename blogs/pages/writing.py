@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from blogs import selectors, services
 from blogs.models import Blog, Comment
-from blogs.pages.errors import keeps_text, refused
+from blogs.pages.errors import refused
 from blogs.pages.forms import BlogForm, CommentForm
 from thumbs import selectors as thumbs
 from thumbs.access import admission, limits
@@ -21,11 +21,7 @@ from thumbs.errors import RateLimited
 from users.versions import VersionedForm
 
 
-def _signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    return keeps_text(login_required(view))
-
-
-@_signed_in
+@login_required
 def write(request: Any) -> HttpResponse:
     def save(**text: str) -> Blog:
         return services.publish(author_id=request.user.pk, **text)
@@ -35,7 +31,7 @@ def write(request: Any) -> HttpResponse:
     return _form_page(request, form, save, heading=heading, verb=_("Publish"), back=back)
 
 
-@_signed_in
+@login_required
 def comment(request: Any, pk: int) -> HttpResponse:
     def save(**text: str) -> Comment:
         return services.comment(author_id=request.user.pk, blog_id=pk, **text)
@@ -45,7 +41,7 @@ def comment(request: Any, pk: int) -> HttpResponse:
     return _form_page(request, form, save, heading=blog.title, verb=_("Post comment"), back=back)
 
 
-@_signed_in
+@login_required
 def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
     def save(**text: str) -> Blog | Comment:
         services.edit(post, **text)
@@ -58,7 +54,7 @@ def edit(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResp
     return _form_page(request, form, save, heading=heading, verb=_("Save"), back=back)
 
 
-@_signed_in
+@login_required
 def delete(request: HttpRequest, pk: int, model: type[Blog | Comment]) -> HttpResponse:
     post = selectors.post_to("delete", model, pk, user=request.user)
     if request.method != "POST":

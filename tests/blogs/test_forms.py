@@ -4,7 +4,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from threading import Barrier
-from urllib.parse import quote_plus
 
 import pytest
 from django.db import connection
@@ -123,7 +122,7 @@ def test_a_form_that_cannot_be_saved_shows_its_text(author, blog):
     pages.append(send(author, path, form))
     assert [page.status_code for page in pages] == [403, 403, 503, 404]
     assert all(TEXT["content"] in page.text for page in pages)
-    assert f'href="/sign-in?next={quote_plus(path)}"' in pages[0].text
+    assert f'href="/sign-in?next={path}"' in pages[0].text
 
 
 @pytest.mark.parametrize("path", ["/admin/blogs/blog/add/", "/admin/blogs/blog/{}/change/"])
@@ -134,6 +133,27 @@ def test_an_admin_form_shows_its_text_when_the_session_has_ended(admin_user, blo
     page = send(client, path, form)
     assert (page.status_code, TEXT["content"] in page.text) == (403, True)
     assert client.get(path).url.startswith("/admin/login/")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/email",
+        "/admin/users/user/add/",
+        "/admin/auth/group/add/",
+        "/admin/users/servicekey/add/",
+        "/admin/django_celery_beat/periodictask/add/",
+    ],
+)
+def test_any_form_shows_all_but_its_passwords_when_the_session_has_ended(admin_user, path):
+    client, secrets = visitor(admin_user), dict.fromkeys(["password", "password1"], "hush-hush")
+    form = filled(client.get(path), name="</script><b>typed", **secrets)
+    del client.cookies["sessionid"]
+    page = send(client, path, form)
+    assert (page.status_code, "&lt;b&gt;typed" in page.text) == (403, True)
+    assert "<b>" not in page.text
+    assert "hush-hush" not in page.text
+    assert 'id="unsent"' not in send(client, path, form | {"csrfmiddlewaretoken": "x"}).text
 
 
 @pytest.mark.parametrize("path", ["/blogs/{}/edit", "/admin/blogs/blog/{}/change/"])

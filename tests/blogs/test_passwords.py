@@ -143,6 +143,25 @@ def test_a_link_never_leads_to_a_host_that_the_request_made_up(client, carol, ma
     assert (page.status_code, mailoutbox) == (400, [])
 
 
+@pytest.mark.parametrize(
+    ("proxies", "host", "linked"),
+    [
+        (0, "likes.example:6666", "likes.example:8000"),
+        (0, "likes.example", "likes.example"),
+        (1, "likes.example:6666", "likes.example"),
+        (1, "likes.example:8443", "likes.example:8443"),
+        (1, "localhost:8080", "localhost:8080"),
+    ],
+)
+def test_a_link_never_leads_to_a_port_that_the_request_made_up(
+    client, carol, mailoutbox, settings, proxies, host, linked
+):
+    settings.ALLOWED_HOSTS, settings.THUMBS_NUM_PROXIES = ["likes.example", "localhost"], proxies
+    settings.CSRF_TRUSTED_ORIGINS = ["https://likes.example:8443"]
+    client.post("/password/reset", {"email": carol.email}, HTTP_HOST=host, SERVER_PORT="8000")
+    assert f"http://{linked}/password/new" in mailoutbox[0].body
+
+
 def test_a_site_on_https_mails_no_plain_link(carol, mailoutbox, settings):
     settings.SESSION_COOKIE_SECURE = True
     submit(visitor(), "/password/reset", email=carol.email)

@@ -1,6 +1,7 @@
 """The site's forms and the admin's buttons, in a browser."""
 
 import pytest
+from django.contrib.auth.models import Group
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -206,3 +207,28 @@ def test_the_pages_that_no_link_leads_to_are_accessible(page, sign_in, admin_use
     button(page, "Save").click()
     check(page.get_by_role("heading", name="You are signed out"))
     assert not faults, "\n".join(faults)
+
+
+def test_an_admin_form_is_filled_again_after_a_sign_in(page, sign_in, admin_user, alice):
+    sign_in(admin_user)
+    group = Group.objects.create(name="Editors")
+    page.goto(f"/admin/users/user/{alice.pk}/change/")
+    page.fill("[name=first_name]", "Alicia")
+    page.check("[name=is_staff]")
+    page.uncheck("[name=is_active]")
+    page.dblclick("#id_groups_from option")
+    page.context.clear_cookies(name="sessionid")
+    page.click("[name=_save]")
+
+    page.get_by_role("link", name="Sign in").click()
+    page.fill("[name=username]", admin_user.username)
+    page.fill("[name=password]", "password")
+    page.click("[type=submit]")
+    expect(page.locator("#restored")).to_be_visible()
+    expect(page.locator("#id_groups_to option")).to_have_text("Editors")
+    page.click("[name=_save]")
+
+    expect(page.locator(".messagelist .success")).to_be_visible()
+    alice.refresh_from_db()
+    assert (alice.first_name, alice.is_staff, alice.is_active) == ("Alicia", True, False)
+    assert alice.groups.get() == group

@@ -40,6 +40,16 @@ def test_deactivating_is_logged_and_spares_oneself(act, alice, admin_user, warm)
     assert warm.get("/users/me").status_code == 401
 
 
+def test_nobody_erases_their_own_log_entries(act, api, admin_client, admin_user, alice):
+    act(USERS, "deactivate", alice)
+    answer = api(admin_user).delete("/users/me")
+    assert (answer.status_code, answer.json()["code"]) == (403, "account_in_log")
+    assert admin_client.post(f"{USERS}{admin_user.pk}/delete/", {"post": "yes"}).status_code == 403
+    chosen = {"action": "delete_selected", "_selected_action": admin_user.pk, "post": "yes"}
+    assert admin_client.post(USERS, chosen).status_code == 403
+    assert LogEntry.objects.get().user == admin_user
+
+
 def test_resetting_a_password_ends_tokens(reset_password, alice, warm):
     reset_password(alice)
     assert warm.get("/users/me").status_code == 401

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from thumbs.admin.base import ReadOnlyAdmin, ShowsFaults
+from thumbs.admin.wording import translated
 from thumbs.models import Compensation
 from thumbs.ops import jobs
 
@@ -49,9 +50,9 @@ class CompensationAdmin(ShowsFaults, ReadOnlyAdmin):
         else:
             text = _("%(checked)s checked, %(repaired)s repaired.")
         figures = {name: floatformat(getattr(run, name), "0g") for name in ("checked", "repaired")}
-        return text % {**figures, "error": run.error}
+        return text % {**figures, "error": translated(run.error)}
 
     @admin.display(description=gettext_lazy("first findings"))
     def findings(self, run: Compensation) -> Any:
-        lines = [(line,) for line in (*run.held, *run.examples)]
+        lines = [(translated(line),) for line in (*run.held, *run.examples)]
         return format_html_join("", "<div>{}</div>", lines) or self.get_empty_value_display()

@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from thumbs.admin.base import ReadOnlyAdmin
+from thumbs.admin.wording import translated
 from thumbs.models import DeadLetter, Rebuild, SliceLog
 
 EXCERPT = 40
@@ -39,8 +40,8 @@ class SliceAdmin(ReadOnlyAdmin):
 
 @admin.register(DeadLetter)
 class DeadLetterAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "kind", "cause", "excerpt"]
-    fields = ["created_at", "kind", "cause", "record"]
+    list_display = ["created_at", "kind", "reason", "excerpt"]
+    fields = ["created_at", "kind", "reason", "record"]
     list_filter = ["kind", "created_at"]
     ordering = ["-created_at", "-pk"]
     has_delete_permission = admin.ModelAdmin.has_delete_permission
@@ -49,6 +50,10 @@ class DeadLetterAdmin(ReadOnlyAdmin):
         # A record may be a whole batch of events.
         letters = super().get_queryset(request).defer("record")
         return letters.annotate(start=Left("record", EXCERPT + 1))
+
+    @admin.display(description=_("cause"))
+    def reason(self, letter: DeadLetter) -> str:
+        return translated(letter.cause)
 
     @admin.display(description=_("record"))
     def excerpt(self, letter: Any) -> str:

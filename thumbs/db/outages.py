@@ -7,6 +7,8 @@ from math import inf
 from time import monotonic
 
 from django.db import InterfaceError, InternalError, OperationalError, connection
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, override
 
 from thumbs.db.dialect import sql
 from thumbs.errors import (
@@ -30,11 +32,20 @@ _CODES: dict[object, str] = {
     "read_only": "mysql_read_only",  # On any database.
     "too_slow": "query_too_slow",
 }
-_TEXTS = {
-    "not_migrated": f"{sql.name}'s tables are older than this code. Run `migrate`",
-    "mysql_read_only": f"{sql.name} is read-only, so nothing can be stored",
-    "query_too_slow": "A query took too long",
-    "database_unavailable": f"{sql.name} is unavailable",
+TEXTS = {
+    "not_migrated": gettext_noop(
+        "%(database)s's tables are older than this code. Run `migrate`: %(cause)s"
+    ),
+    "mysql_read_only": gettext_noop(
+        "%(database)s is read-only, so nothing can be stored: %(cause)s"
+    ),
+    "query_too_slow": gettext_noop("A query took too long: %(cause)s"),
+    "redis_read_only": gettext_noop(
+        "Redis is a replica, and takes no writes. Its address must lead to the primary."
+    ),
+    "redis_is_cluster": gettext_noop("Redis is in cluster mode, so its URL must look like %(url)s"),
+    "redis_silent": gettext_noop("Redis is unavailable: it did not answer a moment ago."),
+    "database_unavailable": gettext_noop("%(database)s is unavailable: %(cause)s"),
 }
 
 _quiet_until: dict[str, float] = {}
@@ -58,16 +69,17 @@ def describe(error: BaseException) -> str:
     """Say in one line which store failed, and how. It may name hosts, so it is for operators."""
     match error:
         case RedisReadOnly():
-            return "Redis is a replica, and takes no writes. Its address must lead to the primary."
+            return _(TEXTS["redis_read_only"])
         case RedisIsCluster():
-            return f"Redis is in cluster mode, so its URL must look like {error.right_url}"
+            return _(TEXTS["redis_is_cluster"]) % {"url": error.right_url}
         case RedisUnavailable() if not isinstance(error, NoRedis):
-            return f"Redis is unavailable: {error.__cause__ or 'it did not answer a moment ago.'}"
+            text = TEXTS["database_unavailable" if error.__cause__ else "redis_silent"]
+            return _(text) % {"database": "Redis", "cause": error.__cause__}
         case DatabaseUnavailable() if error.__cause__:
             return describe(error.__cause__)
         case Unavailable():
             return str(error)
-    return f"{_TEXTS[code_of(error)]}: {' '.join(str(error).split())}"
+    return _(TEXTS[code_of(error)]) % {"database": sql.name, "cause": " ".join(str(error).split())}
 
 
 def log_refusal(error: BaseException) -> None:
@@ -75,7 +87,8 @@ def log_refusal(error: BaseException) -> None:
     code, now = code_of(error), monotonic()
     if now >= _quiet_until.get(code, -inf):
         _quiet_until[code] = now + LOG_PAUSE
-        logger.warning("Answering 503 (%s). %s", code, describe(error))
+        with override(None):
+            logger.warning("Answering 503 (%s). %s", code, describe(error))
 
 
 @contextmanager

@@ -107,8 +107,8 @@ class ProfileView(AccountView):
 
     @extend_schema(operation_id="delete_account", responses={204: None})
     def delete(self, request: Request) -> Response:
-        """Delete the account, with its likes and all that it wrote."""
-        self.user.delete()
+        """Delete the account, with its likes and all that it wrote. 403 if it acted as staff."""
+        services.delete_account(self.user)
         return Response(status=204)
 
 
