@@ -16,7 +16,7 @@ class ThumbsConfig(AppConfig):
         from thumbs.db import latches
         from thumbs.events import courier, outbox
         from thumbs.items import saves
-        from thumbs.ops import schedules, server_checks, stored_types  # noqa: F401
+        from thumbs.ops import channels, schedules, server_checks, stored_types  # noqa: F401
         from thumbs.registry import register_external
 
         receivers.connect()

@@ -31,6 +31,7 @@ class Conf:
     webhook_secret: str = ""
     stream_url: str = ""
     stream_length: int = 1_000_000
+    alert_urls: Sequence[str] = ()
     live_tests: bool = False
 
     @property

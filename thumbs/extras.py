@@ -7,6 +7,7 @@ from django.core.checks import Error
 _MODULES = {
     "redis": ("redis", "hiredis", "django_redis"),
     "webhooks": ("httpx", "standardwebhooks"),
+    "alerts": ("apprise",),
     "metrics": ("prometheus_client",),
     "openapi": ("drf_spectacular",),
 }

@@ -268,6 +268,8 @@ LOGGING = {
 }
 
 ADMINS = getaddresses(env.list("ADMINS", default=[]))
+# A comma inside a URL, as between its recipients, is not followed by a scheme.
+THUMBS_ALERT_URLS = re.sub(r",\s*(?=\w+://)", " ", env.str("ALERT_URLS", default="")).split()
 SERVER_EMAIL = DEFAULT_FROM_EMAIL = env.str("SERVER_EMAIL", default="thumbsite@localhost")
 EMAIL_SUBJECT_PREFIX = "[Thumbsite] "
 EMAIL_TIMEOUT = env.int("EMAIL_TIMEOUT", default=5)

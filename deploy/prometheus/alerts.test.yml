@@ -17,6 +17,7 @@ tests:
       - { series: 'thumbs_http_requests_total{instance="a"}', values: 0+50000x200 }
       - { series: 'thumbs_http_requests_total{instance="b"}', values: 0+50000x200 }
       - { series: thumbs_dead_letters, values: 7x200 }
+      - { series: thumbs_outbox_age_seconds, values: 300x200 }
       - { series: thumbs_compensation_due, values: 1x110 0x90 }
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertstate="firing"}[4h])
@@ -80,6 +81,17 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations: { summary: "New dead letters in the last hour: 2." }
       - { alertname: ThumbsDeadLetters, eval_time: 70m, exp_alerts: [] }
+
+  - name: A webhook that is down
+    interval: 1m
+    input_series:
+      - { series: thumbs_outbox_age_seconds, values: 5+60x10 }
+    alert_rule_test:
+      - alertname: ThumbsEventsLate
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: The oldest undelivered event is 5m 5s old. }
 
   - name: A missed compensation
     interval: 1m

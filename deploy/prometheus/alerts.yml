@@ -39,6 +39,13 @@ groups:
         annotations:
           summary: "New dead letters in the last hour: {{ $value }}."
 
+      - alert: ThumbsEventsLate
+        expr: max(thumbs_outbox_age_seconds) > 300
+        labels:
+          severity: warning
+        annotations:
+          summary: "The oldest undelivered event is {{ $value | humanizeDuration }} old."
+
       - alert: ThumbsCompensationMissed
         expr: max(thumbs_compensation_due) > 0
         for: 2h

@@ -179,13 +179,13 @@ def test_a_receiver_may_like_in_its_turn(alice, bob, blog, heard, monkeypatch):
 def test_a_destination_that_fails_is_tried_again_with_no_worker(alice, blog, settings, monkeypatch):
     calls = []
 
-    def flaky(_name, events, _deadline):
+    def flaky(_pace, events, _deadline):
         calls.append(len(events))
         if len(calls) == 1:
-            raise delivery.Undelivered("HTTP 500")
+            raise delivery.Undelivered("HTTP 500", events)
         return ()
 
-    monkeypatch.setattr("thumbs.events.destinations._over_network", flaky)
+    monkeypatch.setattr("thumbs.events.destinations._to_webhook", flaky)
     monkeypatch.setattr(delivery, "BACKOFF", (0.01,))
     monkeypatch.setattr(courier, "PAUSE", 0.01)
     settings.THUMBS_WEBHOOK_URL = "http://localhost/unused"

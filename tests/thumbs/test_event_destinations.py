@@ -18,7 +18,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from thumbs import services
-from thumbs.events import check_settings, deliver_due, delivery, destinations, outbox
+from thumbs.events import check_settings, deliver_due, delivery, destinations, outbox, payloads
 from thumbs.models import DeadLetter, EventBatch
 from thumbs.ops import alerts
 from thumbs.signals import thumb_changed
@@ -122,11 +122,11 @@ def test_the_guides_receiver_hears_a_like(alice, capsys):
 @pytest.mark.parametrize("status", [500, 404, 307, None])
 def test_a_failed_call_is_repeated_later_and_in_order(hook, alice, status, monkeypatch):
     record(alice, 1)
-    record(alice, 2)
     hook.status = status
     with monkeypatch.context() as patch:
         patch.setattr(destinations, "TIMEOUT", 0.5)
         assert (deliver_due(), deliver_due()) == (0, 0)
+    record(alice, 2)
     hook.status = 200
     assert retry_now() == 2
     first, repeat, second = hook.calls
@@ -159,6 +159,7 @@ def test_a_day_of_failures_makes_a_dead_letter(hook, alice):
 def test_the_queue_of_a_dead_webhook_does_not_grow_for_ever(hook, alice, monkeypatch):
     monkeypatch.setattr(delivery, "BURIED_AT_ONCE", 2)
     hook.status = 503
+    monkeypatch.setattr(delivery, "JOINED_LENGTH", 0)
     for item_id in range(3):
         record(alice, item_id)
     deliver_due()
@@ -166,7 +167,7 @@ def test_the_queue_of_a_dead_webhook_does_not_grow_for_ever(hook, alice, monkeyp
     record(alice, 3)
     retry_now()
     deliver_due()
-    assert DeadLetter.objects.count() == 3
+    assert sum(len(payloads.load(each.record)) for each in DeadLetter.objects.all()) == 3
     assert EventBatch.objects.get().attempts == 0
 
 
@@ -277,7 +278,7 @@ def test_an_erased_user_is_not_named_in_what_waited(hook, stream, make_user, bob
     assert not EventBatch.objects.filter(payload__contains="u-1").exists()
     deliver_due()
     people = [{"id": str(user.pk)}, {"id": str(bob.pk), "username": "bob"}]
-    assert [events[0]["user"] for _, events in hook.calls] == people
+    assert [event["user"] for event in hook.calls[0][1]] == people
     assert [event["user"] for event in stream()] == people
 
 
@@ -316,7 +317,7 @@ def test_a_destination_that_nothing_serves_is_mailed_until_it_is_retired(
     with without_destinations():
         alerts.check_all()
         assert mailoutbox == []
-        EventBatch.objects.update(due_at=timezone.now() - timedelta(hours=2))
+        EventBatch.objects.update(created_at=timezone.now() - timedelta(minutes=6))
         alerts.check_all()
         assert "retire_thumb_events webhook" in mailoutbox[0].body
         call_command("retire_thumb_events", "webhook")

@@ -236,6 +236,7 @@ def test_reports_what_the_worker_recorded(site, alice, blog):
         installed.delete()
 
     assert (before("thumbs_dead_letters"), before("thumbs_waiting_event_batches")) == (1, 1)
+    assert before("thumbs_outbox_age_seconds") > 0
     assert (before("thumbs_compensation_due"), after("thumbs_compensation_due")) == (1, 0)
     assert before("thumbs_last_compensation_timestamp_seconds") is None
     assert after("thumbs_last_compensation_timestamp_seconds") > installed.applied.timestamp()

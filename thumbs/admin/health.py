@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from thumbs.models import Compensation
-from thumbs.ops.status import MAX_LAG_SECONDS, Status
+from thumbs.ops.status import MAX_EVENT_SECONDS, MAX_LAG_SECONDS, Status
 from thumbs.values import clock
 
 
@@ -35,6 +35,9 @@ def warnings(status: Status) -> list[Finding]:
     if status.dead_letters:
         text = _("Some changes or events were given up. Read the dead letters, then delete them.")
         found.append(Finding(text, reverse("admin:thumbs_deadletter_changelist")))
+    if (age := status.outbox_age_seconds or 0) > MAX_EVENT_SECONDS:
+        text = _("Events have waited %(minutes)d minutes. Check their receiver and the worker.")
+        found.append(Finding(text % {"minutes": age // 60}))
     runs = Compensation.objects.filter(dry_run=False).exclude(finished_at=None, error="")
     if run := runs.order_by("pk").last():
         url = reverse("admin:thumbs_compensation_change", args=[run.pk])

@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from thumbs.admin.base import ReadOnlyAdmin
+from thumbs.admin.resending import resend_events
 from thumbs.admin.wording import translated
 from thumbs.models import DeadLetter, Rebuild, SliceLog
 
@@ -45,6 +46,10 @@ class DeadLetterAdmin(ReadOnlyAdmin):
     list_filter = ["kind", "created_at"]
     ordering = ["-created_at", "-pk"]
     has_delete_permission = admin.ModelAdmin.has_delete_permission
+    actions = [resend_events]
+
+    def has_resend_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("thumbs.change_deadletter")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[DeadLetter]:
         # A record may be a whole batch of events.

@@ -1,21 +1,26 @@
 """Working off the outbox: oldest first for each destination, and at least once."""
 
 import logging
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from threading import Thread
 from time import monotonic
 
-from django.db import connections, transaction
+from django.db import connections
 from django.db.models import Max, QuerySet
+from django.db.models.functions import Length
 from django.utils import timezone
 
-from thumbs.db.locks import sole
+from thumbs.db.locks import sole, writing
 from thumbs.db.outages import put_off
 from thumbs.events import payloads
-from thumbs.events.destinations import Destination, Undelivered, configured
-from thumbs.events.outbox import in_use
+from thumbs.events.destinations import NAMES, Destination, configured
+from thumbs.events.failures import Undelivered
+from thumbs.events.outbox import BATCH_SIZE
 from thumbs.models import DeadLetter, EventBatch
+from thumbs.signals import Event
 from thumbs.values import clock
+from thumbs.values.batches import batched
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +28,8 @@ logger = logging.getLogger(__name__)
 BACKOFF = (5, 15, 30, 60, 120, 300, 600, 1200, 1800, *[3600] * 23)
 BURIED_AT_ONCE = 100
 THREAD_SECONDS = 30
-NEGLECT = timedelta(hours=1)
+# What joins the batch at the head of a queue: about a full wave of the webhook's calls.
+JOINED_LENGTH, JOINED_BATCHES = 1_500_000, 5000
 
 _threads: dict[str, Thread] = {}  # This process's latest for each destination.
 
@@ -52,14 +58,10 @@ def deliver_in_background(*, wait: float) -> None:
         thread.join(max(deadline - monotonic(), 0))
 
 
-def neglected() -> list[str]:
-    """Give the destinations whose oldest batch has long been due, and has not been tried."""
-    return [name for name in in_use() if _overdue_seconds(name) > NEGLECT.total_seconds()]
-
-
-def _overdue_seconds(name: str) -> float:
-    due_at = _queue(name).values_list("due_at", flat=True).first()
-    return clock.without_steps((timezone.now() - due_at).total_seconds()) if due_at else 0
+def ages() -> dict[str, float]:
+    """Give the seconds for which the oldest batch has waited, for each destination with one."""
+    heads = {name: _queue(name).values_list("created_at", flat=True).first() for name in NAMES}
+    return {name: clock.age(created_at) for name, created_at in heads.items() if created_at}
 
 
 def _run_thread(name: str, destination: Destination) -> None:
@@ -92,36 +94,83 @@ def _is_due(batch: EventBatch) -> bool:
 def _deliver(name: str, destination: Destination, deadline: float) -> int:
     queue, sent = _queue(name), 0
     while (batch := queue.first()) and _is_due(batch):
+        # One that was begun goes on as it is. The signal's receivers gain nothing from a big one.
+        if not (batch.attempts or batch.version) and name != "signal":
+            _join(queue, batch)
         events = payloads.load(batch.payload)
         try:
             rest = destination(events, deadline)
         except Undelivered as error:
-            _fail(queue, batch, f"{name}: {error}")
-            break
+            _fail(queue, batch, error.rest, f"{name}: {error}")
+            return sent + len(events) - len(error.rest)
         sent += len(events) - len(rest)
-        if rest:
-            queue.filter(pk=batch.pk).update(payload=payloads.dump(rest))
-        else:
-            batch.delete()
+        if not rest:
+            _as_read(batch).delete()
+        elif len(rest) < len(events):
+            _rewrite(batch, payload=payloads.dump(rest), attempts=0, due_at=timezone.now())
         if monotonic() > deadline:
             break
     return sent
 
 
-def _fail(queue: QuerySet[EventBatch], batch: EventBatch, cause: str) -> None:
+def _as_read(batch: EventBatch) -> QuerySet[EventBatch]:
+    """Match the batch unless another process, which also believes it is alone, has added to it."""
+    return EventBatch.objects.filter(pk=batch.pk, version=batch.version)
+
+
+def _rewrite(batch: EventBatch, **fields: object) -> bool:
+    if done := bool(_as_read(batch).update(version=batch.version + 1, **fields)):
+        vars(batch).update(fields, version=batch.version + 1)
+    return done
+
+
+def _events(batches: Iterable[EventBatch]) -> list[Event]:
+    return [event for batch in batches for event in payloads.load(batch.payload)]
+
+
+def _join(queue: QuerySet[EventBatch], head: EventBatch) -> None:
+    """Move the events that follow into the first batch, so that they can be sent together."""
+    if keys := list(_fitting(queue.filter(pk__gt=head.pk), JOINED_LENGTH - len(head.payload))):
+        with writing():
+            joined = queue.filter(pk__in=keys)
+            if _rewrite(head, payload=payloads.dump(_events([head, *joined.select_for_update()]))):
+                joined.delete()
+
+
+def _fitting(batches: QuerySet[EventBatch], room: int) -> Iterator[int]:
+    """Give the keys of the first batches that fit. Telling a length reads it, so ask for few."""
+    after, most = None, 16
+    while most < JOINED_BATCHES:
+        following = batches.filter(pk__gt=after) if after else batches
+        lengths = list(following.values_list("pk", Length("payload"))[:most])
+        for after, length in lengths:
+            if (room := room - length) < 0:
+                return
+            yield after
+        if len(lengths) < most:
+            return
+        most *= 2
+
+
+def _fail(
+    queue: QuerySet[EventBatch], batch: EventBatch, rest: Sequence[Event], cause: str
+) -> None:
     if batch.attempts >= len(BACKOFF):
-        _bury(queue, batch, cause)
+        with writing():
+            if _rewrite(batch, payload=payloads.dump(rest)):
+                _bury(queue, batch, cause)
         return
     wait = BACKOFF[batch.attempts]
     logger.warning("Events were not delivered (%s). Trying again in %d s.", cause, wait)
-    queue.filter(pk=batch.pk).update(
+    _rewrite(
+        batch,
+        payload=payloads.dump(rest),
         attempts=batch.attempts + 1,
         due_at=timezone.now() + timedelta(seconds=wait),
         last_behind=batch.last_behind if batch.attempts else queue.aggregate(end=Max("pk"))["end"],
     )
 
 
-@transaction.atomic
 def _bury(queue: QuerySet[EventBatch], head: EventBatch, cause: str) -> None:
     """Give up on a batch, and on those that waited behind it all day.
 
@@ -130,10 +179,11 @@ def _bury(queue: QuerySet[EventBatch], head: EventBatch, cause: str) -> None:
     behind = queue.filter(pk__gt=head.pk, pk__lte=head.last_behind or 0)
     overdue = [head, *behind[:BURIED_AT_ONCE]]
     buried, following = overdue[:BURIED_AT_ONCE], overdue[BURIED_AT_ONCE:]
-    logger.error("Gave up on %d batches of events (%s).", len(buried), cause)
+    events = _events(buried)
+    logger.error("Gave up on %d events (%s).", len(events), cause)
     DeadLetter.objects.bulk_create(
-        DeadLetter(kind=DeadLetter.Kind.EVENTS, record=batch.payload, cause=cause)
-        for batch in buried
+        DeadLetter(kind=DeadLetter.Kind.EVENTS, record=payloads.dump(some), cause=cause)
+        for some in batched(events, BATCH_SIZE)
     )
     queue.filter(pk__in=[batch.pk for batch in buried]).delete()
     queue.filter(pk__in=[batch.pk for batch in following]).update(

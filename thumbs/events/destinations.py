@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
 from time import monotonic
 
 from thumbs.conf import conf
 from thumbs.db.testing import in_isolated_tests
 from thumbs.events import payloads
-from thumbs.events.deadline import within
 from thumbs.events.names import named
+from thumbs.events.waves import Pace
 from thumbs.models import DeadLetter
 from thumbs.signals import Event, thumb_changed
 
@@ -22,21 +21,13 @@ NAMES_AHEAD, NAMES_LIFE = 25, 0.005
 Destination = Callable[[Sequence[Event], float], Sequence[Event]]
 
 
-class Undelivered(Exception):
-    """The destination did not take the events, and may later."""
-
-
-class NamesChanged(Exception):
-    """A user was deleted or renamed while the call was connecting."""
-
-
 def configured() -> dict[str, Destination]:
     """Give the destinations that this process can deliver to, by their names in the outbox."""
     settings, live = conf(), not in_isolated_tests()
     every = (
         ("signal", _to_receivers, thumb_changed.has_listeners(Event)),
-        ("stream", partial(_over_network, "stream"), live and settings.stream_url),
-        ("webhook", partial(_over_network, "webhook"), live and settings.webhook_url),
+        ("stream", _to_stream, live and settings.stream_url),
+        ("webhook", partial(_to_webhook, Pace()), live and settings.webhook_url),
     )
     return {name: destination for name, destination, in_use in every if in_use}
 
@@ -64,14 +55,13 @@ def _to_receivers(events: Sequence[Event], deadline: float) -> Sequence[Event]:
     return events[sent:]
 
 
-def _over_network(name: str, events: Sequence[Event], _deadline: float) -> Sequence[Event]:
-    channel = import_module(f"thumbs.events.{name}")  # Each needs an extra.
-    try:
-        within(TIMEOUT, partial(channel.send, events))
-    except NamesChanged:
-        return events
-    except TimeoutError as error:
-        raise Undelivered(f"No whole answer in {TIMEOUT} s") from error
-    except (*channel.FAILURES, OSError, ValueError) as error:  # The last: a URL or the secret.
-        raise Undelivered(f"{type(error).__name__}: {error}") from error
-    return ()
+def _to_stream(events: Sequence[Event], _deadline: float) -> Sequence[Event]:
+    from thumbs.events import stream  # It needs an extra.
+
+    return stream.send(events, TIMEOUT)
+
+
+def _to_webhook(pace: Pace, events: Sequence[Event], _deadline: float) -> Sequence[Event]:
+    from thumbs.events import webhook  # So does this.
+
+    return webhook.send(events, TIMEOUT, pace)

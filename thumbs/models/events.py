@@ -13,6 +13,7 @@ class EventBatch(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     last_behind = models.BigIntegerField(null=True)  # The queue's end when this one first failed.
+    version = models.PositiveIntegerField(default=0, db_default=0)  # Goes up when it is rewritten.
 
     class Meta:
         default_permissions = ()

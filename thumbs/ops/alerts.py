@@ -1,16 +1,13 @@
-"""Mail to ADMINS, at most once an hour about each problem. Nothing here raises for an outage."""
+"""Alerts, at most once an hour about each problem. Nothing here raises for an outage."""
 
-import logging
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from math import inf
 from time import monotonic
 from typing import NamedTuple
 
-from django.core.mail import mail_admins
 from django.db import ProgrammingError, transaction
 from django.db.models import Max
 from django.utils import timezone
@@ -19,12 +16,11 @@ from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import Unavailable
 from thumbs.events import delivery
 from thumbs.models import Alert, Compensation, DeadLetter
-from thumbs.ops import status
+from thumbs.ops import channels, status
+from thumbs.ops.channels import Channel
 from thumbs.redis import throttle
 from thumbs.values import clock
 from thumbs.values.times import EPOCH
-
-logger = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 3600
 EXAMPLES = 10
@@ -60,43 +56,38 @@ _trouble = _Trouble()
 def check_all() -> None:
     check_lag()
     with suppress(*DATABASE_OUTAGES):
-        _report("dead_letters", _dead_letters)
-        _report("drift", _drift)
-        _report("held_deletions", _held_deletions)
-        _report("neglected_events", _neglected_events)
+        for channel in channels.every():
+            _report(channel, "dead_letters", _dead_letters)
+            _report(channel, "drift", _drift)
+            _report(channel, "held_deletions", _held_deletions)
+            _report(channel, "late_events", _late_events)
 
 
 def check_lag() -> None:
-    """Mail if likes are not taken or stored. Call it from somewhere that outlives the worker."""
+    """Alert if likes are not taken or stored. Call it from somewhere that outlives the worker."""
     now = status.pulse()
     mail = _lag(now)
-    if now.mysql_up and not now.mysql_read_only:
-        with suppress(ProgrammingError, *DATABASE_OUTAGES):
-            _report(LAG, lambda _last_id: mail, send=_send_lag)
-            return
-    if mail:
-        _send_lag(mail)
+    for channel in channels.every():
+        if now.mysql_up and not now.mysql_read_only:
+            with suppress(ProgrammingError, *DATABASE_OUTAGES):
+                _report(channel, LAG, lambda _last_id: mail, send=_send_lag)
+                continue
+        if mail:
+            _send_lag(channel, mail)
 
 
-def _send(mail: Mail) -> bool:
-    try:
-        # The console backend would print into a command's output, such as an export.
-        with redirect_stdout(sys.stderr):
-            mail_admins(mail.subject, "\n".join(mail.lines))
-    except Exception as error:  # Each mail backend has errors of its own.
-        logger.error("Could not mail the alert %r: %r", mail.subject, error)
-        return False
-    logger.warning("Alert: %s.", mail.subject)
-    return True
+def _send(channel: Channel, mail: Mail) -> bool:
+    return channel.send(mail.subject, "\n".join(mail.lines))
 
 
 def _report(
+    channel: Channel,
     problem: str,
     compose: Callable[[int], Mail | None],
-    send: Callable[[Mail], bool] = _send,
+    send: Callable[[Channel, Mail], bool] = _send,
 ) -> None:
     """Mail what happened since the last mail. A mail that is held back or fails goes out later."""
-    now = timezone.now()
+    now, problem = timezone.now(), problem + channel.suffix
     last = Alert.objects.get_or_create(problem=problem, defaults={"sent_at": EPOCH})[0]
     if timedelta(seconds=-clock.SKEW) < now - last.sent_at < timedelta(seconds=PAUSE_SECONDS):
         return
@@ -107,24 +98,25 @@ def _report(
     with transaction.atomic():
         if not row.select_for_update(skip_locked=True).first():
             return
-        if mail and send(mail):
+        if mail and send(channel, mail):
             row.update(sent_at=now, last_id=mail.last_id)
         else:
             row.update(sent_at=EPOCH)  # Or setting the clock back would bring the pause back.
 
 
-def _send_lag(mail: Mail) -> bool:
+def _send_lag(channel: Channel, mail: Mail) -> bool:
     """Keep to the pause in Redis too, since MySQL being down is a common cause of lag."""
-    if monotonic() - _mailed_at.get(LAG, -inf) < PAUSE_SECONDS:
+    name = LAG + channel.suffix
+    if monotonic() - _mailed_at.get(name, -inf) < PAUSE_SECONDS:
         return False
     with suppress(Unavailable):
-        if not throttle.claim(LAG, PAUSE_SECONDS):
+        if not throttle.claim(name, PAUSE_SECONDS):
             return False
-    if _send(mail):
-        _mailed_at[LAG] = monotonic()
+    if _send(channel, mail):
+        _mailed_at[name] = monotonic()
         return True
     with suppress(Unavailable):
-        throttle.give_back(LAG)
+        throttle.give_back(name)
     return False
 
 
@@ -154,6 +146,7 @@ def _dead_letters(last_id: int) -> Mail | None:
         f"New dead letters: {letters.count():,}",
         [
             "These could not be stored or delivered, and will not be tried again.",
+            "Events can be resent from the admin, or with `resend_thumb_events`.",
             "The admin lists them all under Dead letters. The first causes:",
             *(f"- {kind}: {cause[:500]}" for kind, cause in first),
         ],
@@ -187,13 +180,15 @@ def _held_deletions(last_id: int) -> Mail | None:
     )
 
 
-def _neglected_events(_last_id: int) -> Mail | None:
-    if not (names := delivery.neglected()):
+def _late_events(_last_id: int) -> Mail | None:
+    late = {name: age for name, age in delivery.ages().items() if age > status.MAX_EVENT_SECONDS}
+    if not late:
         return None
     return Mail(
-        f"Events have waited an hour untried: {', '.join(names)}",
+        f"Events have waited {max(late.values()) / 60:,.0f} minutes: {', '.join(late)}",
         [
-            "The worker lacks the settings or the receiver, or cannot keep up. None is lost.",
-            *(f"To give up the {name}, run `retire_thumb_events {name}`." for name in names),
+            "The receiver fails or cannot keep up, or no worker has its settings. None is lost.",
+            "The worker's log has each failure.",
+            *(f"To give up the {name}, run `retire_thumb_events {name}`." for name in late),
         ],
     )

@@ -12,6 +12,7 @@ from thumbs.conf import conf
 from thumbs.db.dialect import sql
 from thumbs.db.outages import DATABASE_OUTAGES, OUTAGES
 from thumbs.errors import ForeignRedis, Rebuilding, RedisInUse, Unavailable, WrongShardCount
+from thumbs.events import delivery
 from thumbs.models import Compensation, DeadLetter, Deletion, EventBatch, Rebuild, SyncCursor
 from thumbs.ops import problems, stored_types
 from thumbs.ops.problems import Problem
@@ -22,6 +23,7 @@ from thumbs.values import clock
 from thumbs.values.states import HotItem
 
 MAX_LAG_SECONDS = 60
+MAX_EVENT_SECONDS = 300
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Status:
     dead_letters: int | None = None
     pending_deletions: int | None = None
     waiting_events: int | None = None  # Batches in the outbox.
+    outbox_age_seconds: float | None = None  # How long the oldest of them has waited.
     unregistered_types: list[str] = field(default_factory=list)  # That have stored likes.
 
     @property
@@ -149,6 +152,7 @@ def _add_records(found: Status) -> None:
     found.last_rebuild = Rebuild.objects.order_by("pk").last()
     found.dead_letters = DeadLetter.objects.count()
     found.waiting_events = EventBatch.objects.count()
+    found.outbox_age_seconds = max(delivery.ages().values(), default=0.0)
     found.unregistered_types = stored_types.unregistered()
     # A user's deletion has a row in every shard.
     of_users = Deletion.objects.exclude(user_id="").values("user_id").distinct()

@@ -43,6 +43,7 @@ def _gauges(now: Status) -> Iterator[tuple[str, str, float | None]]:
     yield "sync_lag_seconds", "The age of the oldest unsynced change.", now.lag_seconds
     yield "dead_letters", "Changes and events that were given up on.", now.dead_letters
     yield "waiting_event_batches", "Batches of events in the outbox.", now.waiting_events
+    yield "outbox_age_seconds", "The age of the oldest undelivered event.", now.outbox_age_seconds
     yield "pending_deletions", "Deleted items and users with likes left.", now.pending_deletions
     if synced := now.last_sync_at:
         yield "last_sync_timestamp_seconds", "The slowest shard's last sync.", synced.timestamp()

@@ -22,7 +22,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--alert",
             action="store_true",
-            help="Also mail ADMINS the alerts that are due. From cron, it outlives the worker.",
+            help="Also send the alerts that are due. From cron, it outlives the worker.",
         )
 
     @plain_errors()
@@ -69,6 +69,7 @@ def _of_mysql(now: Status) -> Iterator[tuple[str, object]]:
         yield "Dead letters", f"{now.dead_letters:,}"
         yield "Pending deletions", f"{now.pending_deletions:,}"
         yield "Waiting events", f"{now.waiting_events:,} batches"
+        yield "Outbox age", f"{now.outbox_age_seconds:.1f} s"
         for held in run.held if run else ():
             yield "Warning", held
         if now.unregistered_types:
