@@ -13,6 +13,7 @@ from django_redis import get_redis_connection
 
 from blogs.models import Blog
 from tests.front import RunningFront, WsgiServer
+from thumbs import reactions
 from thumbs.access import admission, guests
 from thumbs.cache.local import local_counts
 from thumbs.redis import room
@@ -49,6 +50,7 @@ def redis(transactional_db, monkeypatch):
     client = get_redis_connection("thumbs")
     client.flushall()
     local_counts.clear()
+    reactions.forget()
     ownership.cache_clear()
     authentication.forget_claims()
     guests.claim.cache_clear()

@@ -159,6 +159,9 @@ def _bad_types() -> Iterator[Error]:
         elif not isinstance(external, str) and (strays := sorted(set(names) - set(external))):
             message = f"{setting} has {', '.join(strays)}, but THUMBS_EXTERNAL_TYPES does not."
             yield Error(message, id="thumbs.E004")
+    if strays := sorted(set(conf().reactions) - {each.name for each in all_types()}):
+        message = f"THUMBS_REACTIONS has {', '.join(strays)}, but there is no such type."
+        yield Error(message, hint="Add it to THUMBS_EXTERNAL_TYPES.", id="thumbs.E080")
 
 
 def _has_backend(cache: Mapping[str, Any], *kinds: type) -> bool:

@@ -1,7 +1,7 @@
 """The app's settings. `THUMBS_USER_RATE` in Django's settings sets `user_rate`, and so on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cache
 
 from django.conf import settings
@@ -27,6 +27,7 @@ class Conf:
     listed_types: Sequence[str] = ()
     no_self_types: Sequence[str] = ()
     guest_types: Sequence[str] = ()
+    reactions: Mapping[str, Sequence[str] | Mapping[str, int]] = field(default_factory=dict)
     webhook_url: str = ""
     webhook_secret: str = ""
     stream_url: str = ""
@@ -42,7 +43,7 @@ class Conf:
 
 @cache
 def conf() -> Conf:
-    names = {field.name: f"THUMBS_{field.name.upper()}" for field in fields(Conf)}
+    names = {each.name: f"THUMBS_{each.name.upper()}" for each in fields(Conf)}
     given = {key: getattr(settings, name) for key, name in names.items() if hasattr(settings, name)}
     if not given.get("cache", "thumbs" in settings.CACHES):
         given |= {"cache": "", "shards": 1}

@@ -68,6 +68,16 @@ class DeadGuestToken(ThumbsError):
     message = _("The guest token is unknown, expired or merged into an account.")
 
 
+class UnknownReaction(ThumbsError):
+    code = "unknown_reaction"
+    status = 400
+    message = _("This type has no reactions, only likes.")
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        listed = _filled(_("The reactions of this type are: %s."), ", ".join(names))
+        super().__init__(listed if names else None)
+
+
 class RateLimited(ThumbsError):
     code = "rate_limited"
     status = 429

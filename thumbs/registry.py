@@ -1,7 +1,8 @@
 """The types of thing that can be liked."""
 
+import dataclasses
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +11,13 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
 
+from thumbs.conf import conf
 from thumbs.db.expressions import as_keys
 from thumbs.errors import InvalidId, ItemNotFound, UnknownType
-from thumbs.fields import ThumbCountField
+from thumbs.fields import ThumbCountField, ThumbScoreField
 from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
 from thumbs.values.items import Item
+from thumbs.values.weights import Reactions, weights_of
 
 Visible = Callable[[Any, models.QuerySet[Any]], models.QuerySet[Any]]
 
@@ -36,6 +39,14 @@ class ItemType:
     open_field: "models.Field[Any, Any] | None" = None
     self_likes: bool = True
     listed: bool = False  # Whether only the external items that have an ItemDetail exist.
+    reactions: Mapping[str, int] = dataclasses.field(default_factory=dict, hash=False)  # Weights.
+    score_field: "models.Field[Any, Any] | None" = None
+
+    @property
+    def mirrors(self) -> dict[str, "models.Field[Any, Any]"]:
+        """Give the model's fields that the sync keeps, by the ThumbCount column of each."""
+        fields = {"count": self.count_field, "score": self.score_field}
+        return {column: field for column, field in fields.items() if field}
 
     @property
     def detail_fields(self) -> dict[str, "models.Field[Any, Any]"]:
@@ -114,6 +125,8 @@ def register(
     open: str | None = None,
     self_likes: bool = True,
     guests: bool = False,
+    reactions: Reactions = (),
+    score_field: str | None = None,
 ) -> ItemType:
     """Let users like a model's rows. Call it from `AppConfig.ready()`.
 
@@ -124,21 +137,30 @@ def register(
     `guests` lets visitors with no account like it. `visible` sees them as anonymous.
     `owner` names a foreign key to the user, who cannot like the row if `self_likes` is false.
     `group` names the field to rank by, and `open` a boolean field that stops likes while false.
+    `reactions` lists names, or maps them to weights. `score_field` names a ThumbScoreField.
     """
-    field = model._meta.get_field(count_field) if count_field else None
-    if field is not None and not isinstance(field, ThumbCountField):
+    field = _mirror(model, count_field, ThumbCountField)
+    name = name or model.__name__.lower()
+    filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
+    item_type = ItemType(name, primary_key(model), field, likers, rankings, visible, filters)
+    score = _mirror(model, score_field, ThumbScoreField)
+    item_type = replace(
+        item_type, guests=guests, reactions=weights_of(reactions), score_field=score
+    )
+    return _add(_with_details(item_type, model, owner, group, open, self_likes))
+
+
+def _mirror(model: type[models.Model], name: str | None, kind: type) -> Any:
+    field: Any = model._meta.get_field(name) if name else None
+    if field is not None and not isinstance(field, kind):
         raise ImproperlyConfigured(
-            f"{field} must be a thumbs.fields.ThumbCountField, which a stale save() leaves alone."
+            f"{field} must be a thumbs.fields.{kind.__name__}, which a stale save() leaves alone."
         )
     if field is not None and not _shares_key(model, field.model):
         raise ImproperlyConfigured(
             f"{model._meta.label} has a key of its own, so it cannot use {field} as its count."
         )
-    name = name or model.__name__.lower()
-    filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
-    item_type = ItemType(name, primary_key(model), field, likers, rankings, visible, filters)
-    item_type = replace(item_type, guests=guests)
-    return _add(_with_details(item_type, model, owner, group, open, self_likes))
+    return field
 
 
 def _with_details(
@@ -190,6 +212,7 @@ def register_external(
     listed: bool = False,
     self_likes: bool = True,
     guests: bool = False,
+    reactions: Reactions = (),
 ) -> ItemType:
     """Let users like items that live in another system, under that system's ids."""
     return _add(
@@ -200,6 +223,7 @@ def register_external(
             listed=listed,
             self_likes=self_likes,
             guests=guests,
+            reactions=weights_of(reactions),
         )
     )
 
@@ -212,6 +236,8 @@ def _add(item_type: ItemType) -> ItemType:
         )
     if item_type.name in _types:
         raise ImproperlyConfigured(f"The type {item_type.name!r} is registered twice.")
+    if item_type.name in conf().reactions:
+        item_type = replace(item_type, reactions=weights_of(conf().reactions[item_type.name]))
     _types[item_type.name] = item_type
     type_registered.send(ItemType, item_type=item_type)
     return item_type

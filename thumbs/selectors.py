@@ -1,6 +1,8 @@
 """Reading likes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Any, TypeVar, cast
 
@@ -11,12 +13,13 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.asyncio import async_unsafe
 
+from thumbs import reactions
 from thumbs.access.callers import Caller
 from thumbs.cache.reading import MAX_ITEMS, Read, begin_read
 from thumbs.cache.trips import perform
 from thumbs.db import stored
 from thumbs.db.expressions import as_id, as_keys
-from thumbs.errors import ItemNotFound, UserNotFound
+from thumbs.errors import InvalidId, ItemNotFound, UserNotFound
 from thumbs.lists import liked, rankings
 from thumbs.lists.history import History
 from thumbs.lists.hottest import hottest
@@ -29,6 +32,7 @@ from thumbs.values.ids import PrimaryKey
 from thumbs.values.items import Item
 from thumbs.values.people import Person
 from thumbs.values.states import HotItem, Liked, Liker, Ranked, State
+from thumbs.values.tallies import PLAIN
 from thumbs.values.times import day_of
 
 Rows = TypeVar("Rows", bound=models.QuerySet[Any])
@@ -45,7 +49,7 @@ def states(
     count of a hot item may then be up to a second old.
     """
     if not isinstance(item_type, str):
-        return [found for _, found in _of_instances(user, list(item_type)) if found]
+        return [found for *_, found in _of_rows(user, list(item_type)) if found]
     if item_ids is None:
         raise TypeError("Give model instances, or a type's name and ids.")
     kind = get_type(item_type)
@@ -73,23 +77,35 @@ async def astate(user: Any, item_type: str | models.Model, item_id: object = Non
 def attach_states(user: Any, objects: Iterable[Instance]) -> list[Instance]:
     """Set each instance's `thumbs` to its state, in one read per type. A hidden one shows 0."""
     listed = list(objects)
-    for instance, (item, found) in zip(listed, _of_instances(user, listed), strict=True):
-        instance.thumbs = found or State(*item.parts, False, 0, True)  # type: ignore[attr-defined]
+    for instance, found in zip(listed, shown_states(user, listed), strict=True):
+        instance.thumbs = found  # type: ignore[attr-defined]
     return listed
 
 
-def _of_instances(user: Any, instances: Sequence[models.Model]) -> list[tuple[Item, State | None]]:
-    kinds = {model: type_of(model) for model in {each.__class__ for each in instances}}
-    items = [kinds[each.__class__].item_of(each) for each in instances]
-    found = {
-        Item.of(kind.name, each.id): each
-        for kind, ids in stored.by_type(filter(None, items)).items()
-        for each in states(user, kind.name, ids)
+def shown_states(user: Any, rows: Sequence[Any], item_type: str | None = None) -> list[State]:
+    """Give a state for each row, with zeros if it is hidden or no id can name it."""
+    shown = []
+    for kind, item_id, found in _of_rows(user, rows, item_type):
+        shown.append(found or State(kind.name, item_id, False, 0, True))
+        if not found and (palette := reactions.palette(kind)):
+            palette.describe(shown[-1], {}, PLAIN)
+    return shown
+
+
+def _of_rows(
+    user: Any, rows: Sequence[Any], item_type: str | None = None
+) -> list[tuple[ItemType, str, State | None]]:
+    kinds = {
+        model: get_type(item_type) if item_type else type_of(model)
+        for model in {row.__class__ for row in rows}
     }
-    return [
-        (item, found.get(item)) if item else (Item.of(kinds[each.__class__].name, each.pk), None)
-        for each, item in zip(instances, items, strict=True)
-    ]
+    named = [(kind := kinds[row.__class__], kind.id_of(row)) for row in rows]
+    ids: dict[str, list[str]] = defaultdict(list)
+    for kind, item_id in named:
+        with suppress(InvalidId):
+            ids[kind.name] += [kind.canonical(item_id)]
+    found = {(name, s.id): s for name, own in ids.items() for s in states(user, name, own)}
+    return [(kind, item_id, found.get((kind.name, item_id))) for kind, item_id in named]
 
 
 def _read(user: Any, item_type: ItemType, item_ids: Iterable[object]) -> Read:
@@ -110,6 +126,7 @@ def likers(
     item_type: str | models.Model,
     item_id: object = None,
     *,
+    reaction: str | None = None,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
 ) -> Page[Liker]:
@@ -121,7 +138,7 @@ def likers(
     canonical = kind.canonical(item_id)
     if kind.hidden_from(viewer, [canonical]) or not existing(kind.name, [canonical]):
         raise ItemNotFound
-    return Likers(type_name=kind.name, item_id=canonical).page(cursor, limit)
+    return Likers(kind, canonical, reaction).page(cursor, limit)
 
 
 @async_unsafe

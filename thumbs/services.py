@@ -10,20 +10,26 @@ from django.utils.asyncio import async_unsafe
 from thumbs.access.callers import Caller
 from thumbs.cache.trips import perform, perform_in_bulk
 from thumbs.cache.writing import Write, begin_write
-from thumbs.errors import NotFound
+from thumbs.errors import NotFound, ThumbsError, UnknownReaction
 from thumbs.registry import ItemType, all_types, get_type, identify
 from thumbs.sync import deletions, direct
 from thumbs.values.items import Item
 from thumbs.values.people import Person
 from thumbs.values.states import Outcome
 
-Change = tuple[Person | str, str, object, bool]  # The user or `str(user.pk)`, type, id, liked.
+# The user or `str(user.pk)`, the type, the id, and whether it is liked or a reaction's name.
+Change = tuple[Person | str, str, object, bool | str]
 
 
 @async_unsafe("Use alike() in async code.")
-def like(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
-    """Make the user like a model instance, or an id of a type. A repeat changes nothing."""
-    return _set(user, *identify(item_type, item_id), liked=True)
+def like(
+    user: Any, item_type: str | Model, item_id: object = None, *, reaction: str | None = None
+) -> Outcome:
+    """Make the user like a model instance, or an id of a type. A repeat changes nothing.
+
+    A reaction replaces the one that the user held. By default it is the type's first.
+    """
+    return _set(user, *identify(item_type, item_id), liked=True, reaction=reaction)
 
 
 @async_unsafe("Use aunlike() in async code.")
@@ -32,31 +38,36 @@ def unlike(user: Any, item_type: str | Model, item_id: object = None) -> Outcome
     return _set(user, *identify(item_type, item_id), liked=False)
 
 
-async def alike(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
-    return await sync_to_async(like)(user, item_type, item_id)
+async def alike(
+    user: Any, item_type: str | Model, item_id: object = None, *, reaction: str | None = None
+) -> Outcome:
+    return await sync_to_async(like)(user, item_type, item_id, reaction=reaction)
 
 
 async def aunlike(user: Any, item_type: str | Model, item_id: object = None) -> Outcome:
     return await sync_to_async(unlike)(user, item_type, item_id)
 
 
-def _set(user: Any, item_type: ItemType, item_id: object, *, liked: bool) -> Outcome:
-    write = begin_write(user, Caller(Person.of(user)), item_type, item_id, liked)
+def _set(
+    user: Any, item_type: ItemType, item_id: object, *, liked: bool, reaction: str | None = None
+) -> Outcome:
+    write = begin_write(user, Caller(Person.of(user)), item_type, item_id, liked, reaction)
     perform([write])
     return write.answer()
 
 
-def set_many(changes: Sequence[Change]) -> list[Outcome | NotFound]:
+def set_many(changes: Sequence[Change]) -> list[Outcome | ThumbsError]:
     """Make changes in order for a trusted caller, without asking any `visible` hook.
 
-    One that names no item or user gives its error in its place, and the rest go on.
+    One that names no item, user or reaction gives its error in its place, and the rest go on.
     """
-    places: list[Write | NotFound] = []
+    places: list[Write | ThumbsError] = []
     for user, type_name, item_id, liked in changes:
         caller = Caller(Person(user) if isinstance(user, str) else user)
         try:
-            places.append(Write(caller, get_type(type_name), item_id, liked, bulk=True))
-        except NotFound as error:
+            reaction = liked if isinstance(liked, str) else None
+            places.append(Write(caller, get_type(type_name), item_id, bool(liked), True, reaction))
+        except (NotFound, UnknownReaction) as error:
             places.append(error)
     writes = [each for each in places if isinstance(each, Write)]
     _hide_trashed(writes)

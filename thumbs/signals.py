@@ -9,9 +9,9 @@ from django.dispatch import Signal
 LIKED, UNLIKED = "thumb.liked", "thumb.unliked"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Event:
-    """A like that was stored or removed. Webhooks and the stream carry these fields as JSON."""
+    """A like that was stored, changed or removed. Webhooks and the stream carry it as JSON."""
 
     id: str  # The same in every destination, and in every repeat of a delivery.
     type: str
@@ -19,6 +19,9 @@ class Event:
     item_id: str
     user: dict[str, Any]  # As the API shows a user; the id alone if deleted, with `guest` for one.
     time: datetime
+    # On a type with reactions: the user's reaction now, and before. JSON has them only there.
+    reaction: str | None = None
+    previous: str | None = None
 
     @property
     def liked(self) -> bool:

@@ -9,6 +9,7 @@ import environ
 from corsheaders.defaults import default_headers
 from django.core.exceptions import ImproperlyConfigured
 
+from thumbs.values.weights import parse_reactions
 from thumbsite import redis_settings
 from thumbsite.db import url as database_url
 from thumbsite.dev.home import environment
@@ -226,6 +227,7 @@ globals().update(
         "THUMBS_LISTED_TYPES": [str.strip],
         "THUMBS_NO_SELF_TYPES": [str.strip],
         "THUMBS_GUEST_TYPES": [str.strip],
+        "THUMBS_REACTIONS": parse_reactions,
         "THUMBS_WEBHOOK_URL": str,
         "THUMBS_WEBHOOK_SECRET": str,
         "THUMBS_STREAM_URL": str,

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from thumbs import selectors, services
-from thumbs.errors import ItemNotFound, NotFound, UserNotFound
+from thumbs import reactions, selectors, services
+from thumbs.errors import ItemNotFound, NotFound, UnknownReaction, UserNotFound
 from thumbs.registry import get_type
 from thumbs.values.states import Outcome
 from users import external
@@ -14,8 +14,8 @@ from users.errors import InvalidUserId, UserDeactivated
 MAX_OPERATIONS = 1000
 INVALID_OPERATION = "invalid_operation"
 
-Operation = tuple[str, str, str, bool]  # The host's user id, type, item id, liked.
-Result = Outcome | dict[str, str]
+Operation = tuple[str, str, str, bool | str]  # The host's user id, type, id, liked or a reaction.
+Result = dict[str, Any]
 
 _ID_TYPES = (str, int)  # Compared exactly, because a bool is an int.
 
@@ -43,7 +43,7 @@ def apply(raw_operations: Sequence[Any]) -> list[Result]:
 
     results: dict[int, Result] = {place: {"error": code} for place, code in errors.items()}
     for place, result in zip(places, services.set_many(writes), strict=True):
-        results[place] = result if isinstance(result, Outcome) else {"error": result.code}
+        results[place] = vars(result) if isinstance(result, Outcome) else {"error": result.code}
     return [results[place] for place in range(len(raw_operations))]
 
 
@@ -52,7 +52,9 @@ def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[in
     operations, errors = {}, {}
     for place, raw in enumerate(raw_operations):
         try:
-            user, item_type, item_id, liked = raw["user"], raw["type"], raw["id"], raw["liked"]
+            user, item_type, item_id = raw["user"], raw["type"], raw["id"]
+            reaction = raw.get("reaction")
+            liked = raw["liked"] if reaction is None else raw.get("liked", True)
         except (KeyError, TypeError):
             errors[place] = INVALID_OPERATION
             continue
@@ -61,23 +63,26 @@ def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[in
             and type(item_type) is str
             and type(item_id) in _ID_TYPES
             and type(liked) is bool
+            and (reaction is None or (liked and reaction and type(reaction) is str))
         ):
             errors[place] = INVALID_OPERATION
         elif external.is_id(user := str(user)):
-            operations[place] = (user, item_type, str(item_id), liked)
+            operations[place] = (user, item_type, str(item_id), reaction or liked)
         else:
             errors[place] = InvalidUserId.code
     return operations, errors
 
 
 def _absent_items(operations: dict[int, Operation]) -> dict[int, str]:
-    """Give the errors of the operations that name no item, so that they create no user."""
+    """Give the errors of operations that name no item or reaction, so that they create no user."""
     errors = {}
     named: dict[str, dict[int, str]] = defaultdict(dict)
-    for place, (_, item_type, item_id, _) in operations.items():
+    for place, (_, item_type, item_id, liked) in operations.items():
         try:
             canonical = get_type(item_type).canonical(item_id)
-        except NotFound as error:
+            if isinstance(liked, str):
+                reactions.stored(get_type(item_type), liked)
+        except (NotFound, UnknownReaction) as error:
             errors[place] = error.code
         else:
             named[item_type][place] = canonical

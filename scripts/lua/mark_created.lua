@@ -4,7 +4,7 @@
 -- KEYS  the item's count, its recent changes
 -- ARGV  TTL in seconds
 -- Reply the age in ms of the oldest unsynced like under the item's id, or nil
-if not tonumber(redis.call('GET', KEYS[1])) then
+if not (redis.call('GET', KEYS[1]) or ''):find('^%d') then
   redis.call('SET', KEYS[1], '?', 'EX', ARGV[1])
 end
 local oldest = redis.call('ZRANGE', KEYS[2], 0, '+inf', 'BYSCORE', 'LIMIT', 0, 1, 'WITHSCORES')[2]

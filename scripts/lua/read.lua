@@ -3,8 +3,8 @@
 -- and one user's state for each.
 --
 -- KEYS  meta; per read: its tickets, each item's count, and the user's likes if there is a user
--- ARGV  the database; per read: tickets, items, user ('' for none), fingerprint, and if there is
---       a user, each item and then '*' and '@'
+-- ARGV  the database; per read: tickets, items, members, user ('' for none), fingerprint, and
+--       if there is a user, each member of their set to read and then '*' and '@'
 -- Reply {'ok', mark, counts, scores, ...}  per read. The scores end with the set's marker and
 --                                          fingerprint. Both are nil if a ticket does not stand
 --       {'new'}, {'closed'}                the shard has no mark, or is closed
@@ -20,20 +20,21 @@ end
 
 local reply, k, a = {'ok', mark}, 1, 1
 while a < #ARGV do
-  local tickets, items, user = tonumber(ARGV[a + 1]), tonumber(ARGV[a + 2]), ARGV[a + 3]
+  local tickets, items = tonumber(ARGV[a + 1]), tonumber(ARGV[a + 2])
+  local members, user = ARGV[a + 3] + 2, ARGV[a + 4]
   local stands = true
   for n = 1, tickets do
     local ticket = call('GET', KEYS[k + n])
-    stands = stands and (ticket == 'service' or ticket == user .. ':' .. ARGV[a + 4])
+    stands = stands and (ticket == 'service' or ticket == user .. ':' .. ARGV[a + 5])
   end
-  k, a = k + tickets, a + 4
+  k, a = k + tickets, a + 5
   reply[#reply + 1] = stands and (items > 0 and call('MGET', unpack(KEYS, k + 1, k + items)) or {})
   k = k + items
   if user == '' then
     reply[#reply + 1] = false
   else
-    reply[#reply + 1] = stands and call('ZMSCORE', KEYS[k + 1], unpack(ARGV, a + 1, a + items + 2))
-    k, a = k + 1, a + items + 2
+    reply[#reply + 1] = stands and call('ZMSCORE', KEYS[k + 1], unpack(ARGV, a + 1, a + members))
+    k, a = k + 1, a + members
   end
 end
 return reply

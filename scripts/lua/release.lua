@@ -1,15 +1,16 @@
 #!lua flags=allow-oom
 -- Hand some applied records of the sealed slice back to the cache, and delete them.
 --
--- KEYS  meta, open slice, net changes, sealed slice; per item: its count, its recent changes, and
---       the user's likes for each record that has a state
--- ARGV  the slice's id; TTL of a clean key; TTL of "absent"; the most members a clean set may keep;
---       per item: the item, its stored count or '-', its number of records, and per record: the
---       user, and a state: the stored time of the like in ms, -1, or '' to leave their likes alone
+-- KEYS  meta, open slice, net changes, sealed slice, its reactions; per item: its count, its recent
+--       changes, and the user's likes for each record that has a state
+-- ARGV  the slice's id; TTL of a clean key; TTL of "absent"; the most likes a clean set may keep;
+--       per item: the item, its stored tally or '-', its number of records, and per record: the
+--       user, and a state: the stored time of the like in ms, followed by a space and its reaction's
+--       score unless that is plain; -1; or '' to leave their likes alone
 -- Reply 1, or 0 if that slice is no longer the sealed one
 local call, tonumber = redis.call, tonumber
 local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
-local slice, ttl, absent_ttl, largest = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
+local slice, ttl, absent_ttl, most = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
 local current, sealed_at = unpack(call('HMGET', meta, 'sealed', 'sealed_at'))
 if current ~= slice then
   return 0
@@ -18,25 +19,48 @@ end
 call('HSET', meta, 'mark', slice, 'marked_at', sealed_at)
 sealed_at = tonumber(sealed_at)
 
+local has_reactions = call('EXISTS', KEYS[5]) == 1
+
+local function plus(stored, pending, moves)
+  local people, json = stored:match('^(%d+)(.*)')
+  if moves then
+    local others = cjson.decode(json ~= '' and json or '{}')
+    for name, more in pairs(cjson.decode(moves)) do
+      local sum = (others[name] or 0) + more
+      others[name] = sum > 0 and sum or nil
+    end
+    json = next(others) and cjson.encode(others) or ''
+  end
+  return string.format('%d%s', math.max(people + pending, 0), json)
+end
+
 local function release_item(key, item, stored)
-  if not tonumber(call('GET', key)) then
+  if not (call('GET', key) or ''):find('^%d') then
     return
   end
-  local pending = call('HGET', net, item)
+  local pending, moves = unpack(call('HMGET', net, item, '=' .. item))
   if stored == '-' then
     call('SET', key, '-', 'EX', absent_ttl)
   elseif pending then
-    call('SET', key, math.max(stored + pending, 0))
+    call('SET', key, plus(stored, pending, moves))
   else
     call('SET', key, stored, 'EX', ttl)
   end
 end
 
-local function release_user(likes, item, stored)
-  local cached = call('ZMSCORE', likes, item, '*')
+local function release_user(likes, item, state)
+  local cached = call('ZMSCORE', likes, item, '*', '=' .. item)
   local marker = tonumber(cached[2]) or 0
   if marker == 0 then
     return
+  end
+  local stored, reaction = (state or ''):match('^(%S+) ?(.*)')
+  if stored and reaction ~= (cached[3] or '') then
+    if reaction == '' then
+      call('ZREM', likes, '=' .. item)
+    else
+      call('ZADD', likes, reaction, '=' .. item)
+    end
   end
   if stored == '-1' and marker > 0 then
     call('ZREM', likes, item) -- A complete set needs no "not liked".
@@ -44,7 +68,7 @@ local function release_user(likes, item, stored)
     call('ZADD', likes, stored, item)
   end
   if math.abs(marker) <= sealed_at then
-    if call('ZCARD', likes) > largest then
+    if call('ZCARD', likes) > most and call('ZCOUNT', likes, -1, '+inf') > most + 1 then
       call('UNLINK', likes)
     else
       call('EXPIRE', likes, ttl, 'NX')
@@ -52,7 +76,7 @@ local function release_user(likes, item, stored)
   end
 end
 
-local k, a = 4, 4
+local k, a = 5, 4
 while a < #ARGV do
   local item, size, recent = ARGV[a + 1], tonumber(ARGV[a + 3]), KEYS[k + 2]
   release_item(KEYS[k + 1], item, ARGV[a + 2])
@@ -73,6 +97,9 @@ while a < #ARGV do
     end
   end
   if settled[1] then
+    for i = 1, has_reactions and #settled or 0 do
+      settled[#settled + 1] = '=' .. settled[i]
+    end
     call('ZREM', recent, unpack(settled))
   end
   call('ZREM', sealed, unpack(members))
@@ -83,6 +110,7 @@ while a < #ARGV do
 end
 
 if call('EXISTS', sealed) == 0 then
+  call('UNLINK', KEYS[5])
   call('HDEL', meta, 'sealed', 'sealed_since', 'sealed_pinned')
 end
 return 1

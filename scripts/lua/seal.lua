@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Compare the shard with MySQL's cursor and, if they agree and nothing is sealed, seal the open slice.
 --
--- KEYS  meta, open slice, net changes, sealed slice
+-- KEYS  meta, open slice, net changes, sealed slice, the two slices' reactions
 -- ARGV  the database; the cursor's slice id; 1 if it is done; a random suffix for a new id; the
 --       horizon: an open shard's slice is sealed only if it began by this stamp ('' for now)
 -- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size, skew}, where the
@@ -40,7 +40,10 @@ local time = redis.call('TIME')
 sealed_at = math.max(time[1] * 1000000 + time[2] + skew, stamp + 1)
 slice = string.format('%d-%s', sealed_at, ARGV[4])
 redis.call('RENAME', open, sealed)
-redis.call('UNLINK', net)
+redis.call('UNLINK', net, KEYS[6])
+if redis.call('EXISTS', KEYS[5]) == 1 then
+  redis.call('RENAME', KEYS[5], KEYS[6])
+end
 redis.call('HSET', meta, 'sealed_pinned', redis.call('HGET', meta, 'open_pinned') or 0)
 redis.call('HDEL', meta, 'open_since', 'open_pinned')
 redis.call('HSET', meta, 'sealed', slice, 'sealed_at', sealed_at, 'stamp', sealed_at,

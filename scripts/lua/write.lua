@@ -2,25 +2,26 @@
 -- Take some operations in order. Each shows its tickets, counts against its limits, and then sets
 -- one user's state for one item. One that is refused holds up no other.
 --
--- KEYS  meta, open slice, net changes, sealed slice; each item's count; every ticket; then per
---       operation: each limit's log, the user's likes, the item's recent changes
+-- KEYS  meta, open slice, net changes, sealed slice, the open slice's reactions; each item's
+--       count; every ticket; then per operation: each limit's log, the user's likes, the item's recent changes
 -- ARGV  the database; the mode; the most records that the backlog may have, and the most weight
 --       ('' for any); the number of tickets; a byte per operation: tickets + 4 * limits + 16 for a
---       like; then per operation: user, fingerprint, item, and per limit: requests, window in ms
+--       like + 32 for a reaction that is not plain; then per operation: user, fingerprint, item,
+--       any such reaction, and per limit: requests, window in ms
 -- Modes 'each'; 'whole': write nothing unless Redis knows enough for all; 'admit': only
 --       tickets and limits, with no keys of users or items
 -- Reply {'ok', mark, code, number, ...}  per operation, with the codes below
 --       {'new'}, {'closed', ms}          the shard has no mark, or was closed ms ago
 --       {'full'}                         the backlog is at its bound
 --       {'clock'}                        the clock has gone back: run tick.lua first
-local REPEATED, CHANGED = 0, 1 -- The number is the item's count.
+local REPEATED, CHANGED = 0, 1 -- The number is the item's count, or its tally as text.
 local NO_ITEM, NO_USER, NO_TICKET = 2, 3, 4
 local MISS, COLD_ITEM, COLD_USER, COLD_PAIR = 5, 1, 2, 4 -- The number is the sum of what is cold.
 -- Code -n: the operation's nth limit refuses, and has room again in that number of ms.
 
 local call, tonumber, byte, format, floor = redis.call, tonumber, string.byte, string.format, math.floor
 local MINUS, HALF, SLACK = 45, 2 ^ 26, 1000000
-local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local meta, open, net, sealed, chosen = unpack(KEYS, 1, 5)
 local database, mode, shapes = ARGV[1], ARGV[2], ARGV[6]
 local size, writing = #shapes, mode ~= 'admit'
 local time = call('TIME')
@@ -78,14 +79,15 @@ end
 -- Lua does not roll back, so learn everything before the first write. Limits are neither saved
 -- nor replicated, so a flood of refused requests costs no disk.
 local t = writing and size or 0
-local k, a = 4 + t + ARGV[5], 6
-local strings = k > 4 and call('MGET', unpack(KEYS, 5, k))
+local k, a = 5 + t + ARGV[5], 6
+local strings = k > 5 and call('MGET', unpack(KEYS, 6, k))
 local reply, ready, missed = {'ok', mark or ''}, {}, false
 redis.set_repl(redis.REPL_NONE)
 for i = 1, size do
   local shape, user, fingerprint, item = byte(shapes, i), ARGV[a + 1], ARGV[a + 2], ARGV[a + 3]
   local code, number = nil, 0
-  a = a + 3
+  local reaction = shape >= 32 and ARGV[a + 4]
+  a = a + (reaction and 4 or 3)
   for _ = 1, shape % 4 do
     t = t + 1
     if strings[t] ~= 'service' and strings[t] ~= user .. ':' .. fingerprint then
@@ -116,7 +118,9 @@ for i = 1, size do
       elseif number > 0 then
         code, missed = MISS, true
       else
-        code, ready[#ready + 1] = MISS, {i, shape >= 16, item, user, likes, recent, score, marker}
+        code, ready[#ready + 1] = MISS, {
+          i, shape >= 16, item, user, likes, recent, score, marker, reaction,
+        }
       end
     end
   end
@@ -135,20 +139,72 @@ local importing = (tonumber(importing_until) or 0) > now_ms
 local records, totals, recorded, pinned = {}, {}, 0, 0
 -- What earlier operations of this call left. One table would not do: an id may look like a pair.
 local states, counts, dirty = {}, {}, {}
+local tallies, choices, scores = {}, {}, {} -- The reactions that are not plain: by item, by record.
+local noting = call('EXISTS', chosen) == 1
+
+local function score_of(reaction)
+  scores[reaction] = scores[reaction]
+    or format('%d', -2 - tonumber(redis.sha1hex(reaction):sub(1, 12), 16))
+  return scores[reaction]
+end
+
+local function held(likes, item)
+  local score = call('ZSCORE', likes, '=' .. item)
+  for reaction in pairs(score and tallies[item] or {}) do
+    if score_of(reaction) == score then
+      return reaction
+    end
+  end
+  return false
+end
+
+local function react(item, user, likes, recent, before, after)
+  local others, moves = tallies[item] or {}, cjson.decode(call('HGET', net, '=' .. item) or '{}')
+  if before then
+    others[before] = others[before] > 1 and others[before] - 1 or nil
+    moves[before] = (moves[before] or 0) - 1
+  end
+  if after then
+    others[after], moves[after], noting = (others[after] or 0) + 1, (moves[after] or 0) + 1, true
+    call('ZADD', likes, score_of(after), '=' .. item)
+    call('ZADD', recent, score_of(after), '=' .. user)
+  else
+    call('ZREM', likes, '=' .. item)
+    call('ZREM', recent, '=' .. user)
+  end
+  tallies[item] = next(others) and others or nil
+  call('HSET', net, '=' .. item, cjson.encode(moves))
+end
+
 for n = 1, #ready do
-  local i, like, item, user, likes, recent, score, marker = unpack(ready[n], 1, 8)
+  local i, like, item, user, likes, recent, score, marker, reaction = unpack(ready[n], 1, 9)
   local pair = item .. ':' .. user
   local count = counts[item] or tonumber(strings[i])
-  score = states[pair] or score
-  local changed = like ~= (score and byte(score) ~= MINUS)
-  if changed then
-    count = like and count + 1 or math.max(count - 1, 0)
+  if not count then
+    local people, json = strings[i]:match('^(%d+)(.*)')
+    count, tallies[item] = tonumber(people), cjson.decode(json)
+    counts[item] = count
   end
+  score = states[pair] or score
+  local liked = score and byte(score) ~= MINUS
+  local previous = liked and tallies[item] and held(likes, item) or false
+  local changed, step = like ~= liked or reaction ~= previous, '0'
+  if like ~= liked then
+    count, step = like and count + 1 or math.max(count - 1, 0), like and '1' or '-1'
+  end
+  if reaction ~= previous then
+    react(item, user, likes, recent, previous, reaction)
+  end
+  local tally = tallies[item] and format('%d%s', count, cjson.encode(tallies[item]))
   if changed or (importing and not like) then
     local state = like and liked_at or '-1'
     states[pair], counts[item], recorded = state, count, recorded + 2
     records[recorded - 1], records[recorded] = like and stamp or unlike_stamp, pair
-    totals[recorded - 1], totals[recorded] = KEYS[4 + i], format('%d', count)
+    totals[recorded - 1], totals[recorded] = KEYS[5 + i], tally or format('%d', count)
+    if noting then
+      choices[#choices + 1] = pair
+      choices[#choices + 1] = reaction or ''
+    end
 
     marker = tonumber(marker)
     if dirty[likes] or marker > last_seal or -marker > last_seal then
@@ -160,14 +216,17 @@ for n = 1, #ready do
       pinned = pinned + (capacity and call('ZCARD', likes) or 0)
     end
     call('ZADD', recent, state, user)
-    call('HINCRBY', net, item, not changed and '0' or like and '1' or '-1')
+    call('HINCRBY', net, item, step)
   end
-  reply[2 * i + 1], reply[2 * i + 2] = changed and CHANGED or REPEATED, count
+  reply[2 * i + 1], reply[2 * i + 2] = changed and CHANGED or REPEATED, tally or count
 end
 
 if recorded > 0 then
   call('ZADD', open, unpack(records))
   call('MSET', unpack(totals)) -- Which also takes their TTLs away.
+  if choices[1] then
+    call('HSET', chosen, unpack(choices))
+  end
   if not open_since then
     call('HSET', meta, 'open_since', stamp)
   end

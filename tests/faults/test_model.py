@@ -36,6 +36,7 @@ from thumbs.errors import NotFound, RateLimited, Rebuilding
 from thumbs.redis import slices
 from thumbs.redis.client.connection import send_many
 from thumbs.redis.keys import shard_of, shards
+from thumbs.registry import get_type
 from thumbs.sync import runs
 from thumbs.sync.compensate import Compensator
 from thumbs.sync.loop import Loop
@@ -419,7 +420,7 @@ def write_as(kind, item, user, liked):
 
 def begin_reading(wanted, user):
     """Make one read of items of several types, whose states have the whole item as their id."""
-    reading = Read(Caller(Person(user)), "", [])
+    reading = Read(Caller(Person(user)), get_type("blog"), [])
     reading.asked, reading.unknown = [(item, item) for item in wanted], wanted
     return reading
 

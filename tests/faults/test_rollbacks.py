@@ -20,6 +20,7 @@ from thumbs.redis.client.connection import ownership, send, transport
 from thumbs.sync import runs
 from thumbs.sync.loop import Loop
 from thumbs.values.records import Record
+from thumbs.values.tallies import Tally
 from users import tokens
 
 IMPORTED_MS = 1_600_000_000_000
@@ -233,7 +234,7 @@ def test_a_release_from_before_the_rollback_cannot_touch_the_heal(redis, scene):
     mark = slices.backlogs([scene.shard])[0].mark
 
     record = (scene.item, str(scene.users[1].pk), IMPORTED_MS)
-    slices.release(scene.shard, old_id, [record], {scene.item: 5}, largest_set=10)
+    slices.release(scene.shard, old_id, [record], {scene.item: Tally(5)}, most_likes=10)
 
     assert slices.backlogs([scene.shard])[0].mark == mark
     scene.assert_settles()

@@ -109,8 +109,8 @@ def test_a_set_that_grew_too_large_is_dropped_once_it_is_clean(redis, alice, mak
 
 def test_many_requests_for_one_cold_item_ask_mysql_once(redis, blog, monkeypatch):
     sync()
-    asked, start, counts = [], Barrier(16), stored.counts
-    monkeypatch.setattr(stored, "counts", lambda items: asked.extend(items) or counts(items))
+    asked, start, counts = [], Barrier(16), stored.tallies
+    monkeypatch.setattr(stored, "tallies", lambda items: asked.extend(items) or counts(items))
 
     def read(_):
         start.wait()
@@ -138,11 +138,11 @@ def test_an_absent_id_is_remembered_until_the_item_is_created(
 def test_an_absence_read_just_before_the_creation_is_not_cached(alice, make_blog, monkeypatch):
     def read_then_create(items):
         monkeypatch.undo()
-        found = stored.counts(items)
+        found = stored.tallies(items)
         make_blog(pk=987654)
         return found
 
-    monkeypatch.setattr(stored, "counts", read_then_create)
+    monkeypatch.setattr(stored, "tallies", read_then_create)
     assert like(alice, "blog", 987654).count == 1
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from thumbs import services
-from thumbs.errors import NotFound, Unavailable
+from thumbs.errors import ThumbsError, Unavailable
 from thumbs.models import Thumb
 from thumbs.ops import moderation
 from thumbs.values.guests import guest_number
@@ -84,7 +84,7 @@ def remove_thumbs(
             text = _("The likes could not be removed. %(cause)s")
             messages.error(request, text % {"cause": error})
             break
-        if isinstance(result, NotFound):
+        if isinstance(result, ThumbsError):
             text = _("%(thumb)s was not removed. %(cause)s")
             messages.warning(request, text % {"thumb": thumb, "cause": result})
         else:

@@ -19,6 +19,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from thumbs import reactions
 from thumbs.admin import actions, browsing, search
 from thumbs.admin.base import ReadOnlyAdmin, ShowsFaults, thumbs_url, user_url
 from thumbs.admin.names import rows_of
@@ -26,7 +27,7 @@ from thumbs.errors import Unavailable
 from thumbs.lists.keyset import InvalidCursor
 from thumbs.models import Thumb
 from thumbs.redis import waiting
-from thumbs.registry import all_types
+from thumbs.registry import all_types, stored_type
 from thumbs.values.ids import TYPE_PATTERN
 from thumbs.values.items import Item
 
@@ -121,8 +122,8 @@ def _standing(thumbs: list[Thumb]) -> list[Thumb]:
 
 @admin.register(Thumb)
 class ThumbAdmin(ShowsFaults, ReadOnlyAdmin):
-    list_display = ["liked_at", "liker", "item", "title"]
-    fields = readonly_fields = ("liker", "item", "title", "liked_at")
+    list_display = ["liked_at", "liker", "item", "title", "choice"]
+    fields = readonly_fields = ("liker", "item", "title", "choice", "liked_at")
     list_filter = [TypeFilter, "liked_at"]
     list_per_page = 50
     search_fields = ["item_id"]  # Shows the box. ThumbList does the search.
@@ -160,6 +161,10 @@ class ThumbAdmin(ShowsFaults, ReadOnlyAdmin):
     def title(self, thumb: Any) -> str | None:
         row = thumb.row if hasattr(thumb, "row") else rows_of([_item(thumb)]).get(_item(thumb))
         return Truncator(row).chars(80) if row else None
+
+    @admin.display(description=_("reaction"))
+    def choice(self, thumb: Thumb) -> str | None:
+        return reactions.named(stored_type(thumb.item_type), thumb.reaction) or thumb.reaction
 
     @admin.action(description=_("Remove selected likes"), permissions=["delete"])
     def delete_selected(

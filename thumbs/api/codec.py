@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 import orjson
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from rest_framework import parsers, renderers
-from rest_framework.exceptions import ParseError
+from rest_framework.exceptions import ParseError, ValidationError
 
 
 def dumps(data: object) -> bytes:
@@ -35,7 +35,22 @@ class JsonParser(parsers.JSONParser):
     ) -> Any:
         # `body`, unlike the stream, keeps to DATA_UPLOAD_MAX_MEMORY_SIZE.
         body = parser_context["request"].body if parser_context else stream.read()
-        try:
-            return orjson.loads(body)
-        except orjson.JSONDecodeError as error:
-            raise ParseError(_("The body is not valid JSON: %s") % error) from None
+        return _loads(body)
+
+
+def body_of(request: HttpRequest) -> Mapping[str, object]:
+    """Give a like's JSON object, which may be left out. It costs a fraction of `request.data`.
+
+    The media type is not asked, since curl and fetch name another unless they are told.
+    """
+    data = _loads(body) if (body := request.body) else None
+    if data is None or isinstance(data, dict):
+        return data or {}
+    raise ValidationError(_("The body must be a JSON object."))
+
+
+def _loads(body: bytes) -> Any:
+    try:
+        return orjson.loads(body)
+    except orjson.JSONDecodeError as error:
+        raise ParseError(_("The body is not valid JSON: %s") % error) from None

@@ -23,6 +23,7 @@ from thumbs.values.ids import user_key
 from thumbs.values.people import describe
 
 _TYPE = OpenApiParameter("type", description="Only the likes of this type.")
+_REACTION = OpenApiParameter("reaction", description="Only the users who hold this reaction.")
 
 
 class OptInView(ApiView):
@@ -40,15 +41,22 @@ class OptInView(ApiView):
 class LikersView(OptInView):
     pagination_class = KeysetPagination
 
-    @extend_schema(operation_id="likers", responses=LikerSerializer(many=True))
+    @extend_schema(
+        operation_id="likers", parameters=[_REACTION], responses=LikerSerializer(many=True)
+    )
     def get(self, request: Request, type: str, id: str) -> HttpResponse:
         """List the users who like an item, newest first."""
         item_type = get_type(type)
         self.check_access(item_type, published=item_type.likers)
         page = selectors.likers(
-            request.user, type, id, cursor=cursor_of(request), limit=limit_of(request)
+            request.user,
+            type,
+            id,
+            reaction=request.query_params.get("reaction"),
+            cursor=cursor_of(request),
+            limit=limit_of(request),
         )
-        results = [{"user": describe(e.user), "liked_at": e.liked_at} for e in page.results]
+        results = [vars(each) | {"user": describe(each.user)} for each in page.results]
         return json_response(envelope(request, results, page.next))
 
 
@@ -90,7 +98,7 @@ def _history(request: Request, user: Any) -> HttpResponse:
         limit=limit_of(request),
         viewer=request.user,
     )
-    return json_response(envelope(request, page.results, page.next))
+    return json_response(envelope(request, list(map(vars, page.results)), page.next))
 
 
 class RankingQuerySerializer(serializers.Serializer[Any]):

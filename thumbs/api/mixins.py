@@ -1,7 +1,6 @@
 """Likes in a project's own serializers."""
 
-from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Hashable
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -10,8 +9,6 @@ from django.db.models.manager import BaseManager
 from rest_framework import serializers
 
 from thumbs import selectors
-from thumbs.errors import InvalidId
-from thumbs.registry import ItemType, get_type, type_of
 from thumbs.values.states import State
 
 
@@ -32,6 +29,14 @@ class _Count(_FromState, serializers.IntegerField):
 
 class _Flag(_FromState, serializers.BooleanField):
     pass
+
+
+class _Name(_FromState, serializers.CharField):
+    pass
+
+
+class _Counts(_FromState, serializers.DictField):
+    child = serializers.IntegerField()
 
 
 class ThumbsListSerializer(serializers.ListSerializer[Any]):
@@ -63,7 +68,7 @@ class ThumbsMixin(serializers.Serializer[Any]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._states: dict[tuple[str, str], State] = {}
+        self._states: dict[Hashable, State] = {}
 
     def load_states(self, instances: list[Model]) -> None:
         if not instances:
@@ -73,23 +78,22 @@ class ThumbsMixin(serializers.Serializer[Any]):
             headers := getattr(self.context.get("view"), "headers", None)
         ):
             headers.setdefault("Cache-Control", "no-store")  # DRF puts them on the response.
-        ids: dict[str, list[str]] = defaultdict(list)
-        for instance in instances:
-            kind = self._type_of(instance)
-            key = kind.name, kind.id_of(instance)
-            self._states[key] = State(*key, False, 0, True)  # If hidden, or no id can name it.
-            with suppress(InvalidId):
-                item_id = kind.canonical(key[1])
-                ids[kind.name].append(item_id)
-        for name, own in ids.items():
-            self._states |= {(name, found.id): found for found in selectors.states(user, name, own)}
+        states = selectors.shown_states(user, instances, self.thumb_type)
+        self._states |= zip(map(_key, instances), states, strict=True)
 
     def state_of(self, instance: Model) -> State:
-        kind = self._type_of(instance)
-        key = kind.name, kind.id_of(instance)
-        if key not in self._states:
+        if _key(instance) not in self._states:
             self.load_states([instance])
-        return self._states[key]
+        return self._states[_key(instance)]
 
-    def _type_of(self, instance: Model) -> ItemType:
-        return get_type(self.thumb_type) if self.thumb_type else type_of(instance.__class__)
+
+class ReactionsMixin(ThumbsMixin):
+    """Also declares the viewer's `reaction`, the `reaction_counts` and the live `thumb_score`."""
+
+    reaction = _Name("reaction", allow_null=True)
+    reaction_counts = _Counts("counts")
+    thumb_score = _Count("score")
+
+
+def _key(row: Model) -> Hashable:
+    return row.__class__, row.pk

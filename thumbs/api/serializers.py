@@ -6,6 +6,8 @@ from rest_framework import serializers
 
 from thumbs.values.people import describe
 
+_REACTING = "Only on a type with reactions."
+
 
 class PersonSerializer(serializers.Serializer[Any]):
     id = serializers.CharField(read_only=True)
@@ -22,13 +24,22 @@ class StateSerializer(serializers.Serializer[Any]):
     liked = serializers.BooleanField(help_text="False for an anonymous caller.")
     count = serializers.IntegerField(min_value=0)
     live = serializers.BooleanField(help_text="False if the latest changes may be left out.")
+    reaction = serializers.CharField(required=False, allow_null=True, help_text=_REACTING)
+    counts = serializers.DictField(
+        child=serializers.IntegerField(), required=False, help_text=_REACTING
+    )
+    score = serializers.IntegerField(required=False, help_text=_REACTING)
 
 
 class OutcomeSerializer(StateSerializer):
     changed = serializers.BooleanField(help_text="False for a repeat.")
 
 
-class ChangeSerializer(serializers.Serializer[Any]):
+class ChoiceSerializer(serializers.Serializer[Any]):
+    reaction = serializers.CharField(required=False, help_text="By default the type's first.")
+
+
+class ChangeSerializer(ChoiceSerializer):
     id = serializers.CharField()
     liked = serializers.BooleanField()
 
@@ -40,12 +51,14 @@ class StatesSerializer(serializers.Serializer[Any]):
 class LikerSerializer(serializers.Serializer[Any]):
     user = PersonSerializer()
     liked_at = serializers.DateTimeField()
+    reaction = serializers.CharField(required=False, help_text=_REACTING)
 
 
 class LikedSerializer(serializers.Serializer[Any]):
     type = serializers.CharField()
     id = serializers.CharField()
     liked_at = serializers.DateTimeField()
+    reaction = serializers.CharField(required=False, help_text=_REACTING)
 
 
 class RankedSerializer(serializers.Serializer[Any]):

@@ -1,5 +1,6 @@
 """Like, unlike and states."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -11,11 +12,12 @@ from rest_framework.request import Request
 from thumbs.access.callers import Caller, prove
 from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
-from thumbs.api.codec import json_response
+from thumbs.api.codec import body_of, json_response
 from thumbs.api.openapi import OpenApiParameter, extend_schema
 from thumbs.api.query import MAX_IDS, ids_of
 from thumbs.api.serializers import (
     ChangeSerializer,
+    ChoiceSerializer,
     OutcomeSerializer,
     StateSerializer,
     StatesSerializer,
@@ -53,7 +55,7 @@ class OperationView(ApiView):
 
     @staticmethod
     def show(operation: Operation) -> object:
-        return operation.answer()
+        return vars(operation.answer())
 
     def perform_authentication(self, request: Request) -> None:
         """Do what `request.user` would, less its costly laziness."""
@@ -73,7 +75,9 @@ class OperationView(ApiView):
         user = self.request.user
         return begin_read(user, Caller(self.claim or Person.of(user)), get_type(type_name), ids)
 
-    def write(self, type_name: str, item_id: object, *, liked: bool) -> Write:
+    def write(
+        self, type_name: str, item_id: object, *, liked: bool, reaction: str | None = None
+    ) -> Write:
         user, claim = self.request.user, self.claim
         if not (claim.names_user if claim else user.is_authenticated):
             self.permission_denied(self.request, _("Only a user can like an item."))
@@ -83,7 +87,7 @@ class OperationView(ApiView):
                 _("Only the host's service keys and JWTs may like an external item.")
             )
         caller = Caller(claim or Person.of(user), writes=True, limited=True, address=self.address())
-        return begin_write(user, caller, item_type, item_id, liked)
+        return begin_write(user, caller, item_type, item_id, liked, reaction)
 
 
 class ThumbView(OperationView):
@@ -92,10 +96,10 @@ class ThumbView(OperationView):
         """Get an item's count, and whether the caller likes it."""
         return self.read(type, [id])
 
-    @extend_schema(operation_id="like", request=None, responses=OutcomeSerializer)
+    @extend_schema(operation_id="like", request=ChoiceSerializer, responses=OutcomeSerializer)
     def put(self, request: Request, type: str, id: str) -> Write:
-        """Like an item. A repeat changes nothing."""
-        return self.write(type, id, liked=True)
+        """Like an item, or set the caller's one reaction to it. A repeat changes nothing."""
+        return self.write(type, id, liked=True, reaction=_reaction_in(body_of(self.http_request)))
 
     @extend_schema(operation_id="unlike", responses={200: OutcomeSerializer})
     def delete(self, request: Request, type: str, id: str) -> Write:
@@ -104,7 +108,7 @@ class ThumbView(OperationView):
 
     @staticmethod
     def show(operation: Operation) -> object:
-        return operation.only() if isinstance(operation, Read) else operation.answer()
+        return vars(operation.only() if isinstance(operation, Read) else operation.answer())
 
 
 class StatesView(OperationView):
@@ -126,13 +130,21 @@ class StatesView(OperationView):
     @extend_schema(operation_id="set_state", request=ChangeSerializer, responses=OutcomeSerializer)
     def put(self, request: Request, type: str) -> Write:
         """Like or unlike an item. A browser on another origin pays one preflight for all items."""
-        body = request.data if isinstance(request.data, dict) else {}
-        item_id, liked = body.get("id"), body.get("liked")
+        body = body_of(self.http_request)
+        item_id, reaction = body.get("id"), _reaction_in(body)
+        liked = body.get("liked", None if reaction is None else True)
         if item_id.__class__ not in {str, int} or not isinstance(liked, bool):
             raise exceptions.ValidationError(_("Give an item's id, and liked as true or false."))
-        return self.write(type, item_id, liked=liked)
+        return self.write(type, item_id, liked=liked, reaction=reaction if liked else None)
 
     @staticmethod
     def show(operation: Operation) -> object:
         answer = operation.answer()
-        return {"results": answer} if isinstance(operation, Read) else answer
+        return {"results": list(map(vars, answer))} if isinstance(operation, Read) else vars(answer)
+
+
+def _reaction_in(body: Mapping[str, object]) -> str | None:
+    reaction = body.get("reaction")
+    if reaction is None or isinstance(reaction, str):
+        return reaction
+    raise exceptions.ValidationError({"reaction": _("Give a reaction's name.")})

@@ -11,7 +11,7 @@ from thumbs.access.callers import VERIFIED
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read, read_stored
 from thumbs.cache.writing import Write
-from thumbs.db import latches, shared_settings
+from thumbs.db import latches, shared_settings, stored
 from thumbs.db.dialect import sql
 from thumbs.db.outages import put_off
 from thumbs.db.testing import in_isolated_tests
@@ -23,6 +23,7 @@ from thumbs.sync.direct import import_is_expected
 from thumbs.values.items import Pair
 from thumbs.values.people import differ
 from thumbs.values.records import LIKE, UNLIKE, Record
+from thumbs.values.tallies import Tally
 from thumbs.values.times import to_stamp
 
 CONFLICT_TRIES = 3
@@ -78,7 +79,9 @@ def _rank() -> None:
 def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
     """Work out each write's outcome, and store the final state of each pair as the sync would."""
     known = apply.look_up([Record(write.item, write.caller.person.id) for write in writes])
-    counts, liked, now = dict(known.counts), set(known.rows), to_stamp(timezone.now())
+    held = {pair: row.reaction for pair, row in known.rows.items()}
+    counts, now = {item: Tally(n) for item, n in known.counts.items()}, to_stamp(timezone.now())
+    counts |= stored.tallies({write.item for write in writes if write.palette})
     records: dict[Pair, Record] = {}
     for write in writes:
         (user, fingerprint), item, outcome = write.caller.person, write.item, write.outcome
@@ -87,13 +90,14 @@ def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
         elif item not in counts:
             write.fail(ItemNotFound())
         else:
-            outcome.changed = outcome.liked != ((item, user) in liked)
-            if outcome.changed:
-                liked ^= {(item, user)}
-                counts[item] = max(counts[item] + (1 if outcome.liked else -1), 0)
-            outcome.count = counts[item]
+            before, after = held.pop((item, user), None), write.reaction if outcome.liked else None
+            if after is not None:
+                held[item, user] = after
+            outcome.changed = before != after
+            outcome.count, write.others = counts[item] = counts[item].moved(before, after)
             if outcome.changed or (not outcome.liked and import_is_expected()):
-                records[item, user] = Record(item, user, LIKE if outcome.liked else UNLIKE, now)
+                kind = LIKE if outcome.liked else UNLIKE
+                records[item, user] = Record(item, user, kind, now, reaction=write.reaction)
     if records:
         applied = apply.store(shards()[0], list(records.values()), known, rank_later=rank_later)
         outbox.record(applied.changes)

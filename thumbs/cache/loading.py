@@ -58,6 +58,7 @@ def _user_fills(misses: Sequence[Miss]) -> list[Command]:
     USER_MISSES.inc(len(everyone))
     PAIR_MISSES.inc(sum(map(len, lookups)))
 
+    reactions = likes.reactions | {pair: row.reaction for pair, row in rows.items() if row.reaction}
     sharded = {user: by_shard(items) for user, items in likes.complete.items()}
     fills = []
     for (shard, mark, *_), users, pairs in zip(misses, cold_users, lookups, strict=True):
@@ -65,14 +66,16 @@ def _user_fills(misses: Sequence[Miss]) -> list[Command]:
             person = Person(user, likes.fingerprints.get(user, ""))
             if user in likes.complete:
                 own = {item: likes.complete[user][item] for item in sharded[user].get(shard, ())}
-                fills.append(entries.fill_user(shard, mark, person, entries.COMPLETE, own))
+                fills.append(
+                    entries.fill_user(shard, mark, person, entries.COMPLETE, own, reactions)
+                )
             else:
-                fills.append(entries.fill_user(shard, mark, person, entries.NO_USER, {}))
+                fills.append(entries.fill_user(shard, mark, person, entries.NO_USER, {}, {}))
         for user, states in _by_user(pairs, rows).items():
             # A partial set that has gone meanwhile is not begun again without its fingerprint.
             marker = entries.PARTIAL if user in likes.heavy else None
             person = Person(user, likes.fingerprints.get(user, ""))
-            fills.append(entries.fill_user(shard, mark, person, marker, states))
+            fills.append(entries.fill_user(shard, mark, person, marker, states, reactions))
     return fills
 
 
@@ -93,10 +96,12 @@ def _fill_items(misses: Sequence[Miss]) -> dict[Item, str]:
             for m, reply in zip(misses, replies, strict=True)
         ]
         asked = {item for items in cold for item in items}
-        counts = stored.counts(asked)
+        counts = stored.tallies(asked)
         ITEM_MISSES.inc(len(asked))
         # Any id at all is an external item, so one that nobody likes is as good as absent.
-        real = {item for item, n in counts.items() if n or not stored_type(item.type).external}
+        real = {
+            item for item, n in counts.items() if n.people or not stored_type(item.type).external
+        }
         send_many(
             [
                 entries.fill_items(

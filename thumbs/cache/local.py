@@ -21,7 +21,7 @@ MAX_CACHED = 1_000
 MAX_COUNTED = 50_000
 REPORT_EVERY = 3.0
 
-Reading = tuple[bool, int, bool]  # Liked, count, live.
+Reading = tuple[bool, int, bool, Mapping[str, int], str]  # Liked, count, live, others, reaction.
 
 
 class Due(NamedTuple):

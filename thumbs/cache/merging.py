@@ -8,6 +8,7 @@ from time import monotonic
 
 from django.db import connections
 
+from thumbs import reactions
 from thumbs.access.callers import DOUBTED
 from thumbs.cache import trips
 from thumbs.cache.lanes import Lane
@@ -110,6 +111,7 @@ def prepare() -> None:
     """Ask the database what a process must ask once, so that no warm thread waits for it."""
     with suppress(*OUTAGES):  # The first request will ask again.
         ownership().check()
+        reactions.prepare()
         durability.require()
     connections.close_all()
 

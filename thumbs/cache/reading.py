@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from thumbs import reactions
 from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, Caller
 from thumbs.cache.loading import Miss
 from thumbs.cache.local import Due, Reading, local_counts
@@ -19,6 +20,7 @@ from thumbs.registry import ItemType
 from thumbs.values.items import Item
 from thumbs.values.people import NOBODY, differ
 from thumbs.values.states import State
+from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally, reaction_with
 
 MAX_ITEMS = 1000  # In one read.
 
@@ -28,8 +30,9 @@ class Read(Operation):
 
     _due: Due | None = None
 
-    def __init__(self, caller: Caller, type_name: str, ids: Iterable[str]) -> None:
-        self.caller, self.type_name = caller, type_name
+    def __init__(self, caller: Caller, item_type: ItemType, ids: Iterable[str]) -> None:
+        self.caller, self.item_type, type_name = caller, item_type, item_type.name
+        self.palette = reactions.palette(item_type)
         self.asked = [(each, Item.of(type_name, each)) for each in ids]
         self.unknown = list({item: None for _, item in self.asked})
         self.known: dict[Item, Reading | None] = {}  # None for an item that is absent.
@@ -49,8 +52,14 @@ class Read(Operation):
             raise self.error
         if self._due:
             local_counts.keep(self._due, self.known)
-        name, known = self.type_name, self.known
-        return [State(name, each, *found) for each, item in self.asked if (found := known[item])]
+        item_type, known, states = self.item_type, self.known, []
+        for each, item in self.asked:
+            if found := known[item]:
+                liked, count, live, others, own = found
+                states.append(shown := State(item_type.name, each, liked, count, live))
+                if self.palette:
+                    self.palette.describe(shown, others, own)
+        return states
 
     def only(self) -> State:
         for found in self.answer():
@@ -86,12 +95,18 @@ class Read(Operation):
         # While the mark stays put, an item that Redis has no room for is as MySQL gave it.
         loaded = {m.shard: m.loaded for m in self.loads if m.mark == mark}.get(shard)
         known, cold_items, cold_pairs = self.known, [], []
-        for item, cached, score in zip(items, counts, scores, strict=True):
+        chosen = dict(zip(items, scores[len(items) :], strict=False))
+        for item, cached, score in zip(items, counts, scores, strict=False):
             count: Any = loaded.get(item) if loaded and cached is None else cached
             if count == ABSENT:
                 known[item] = None
             elif count not in UNKNOWN and (score or complete):
-                known[item] = (score is not None and score[0] != "-", int(count), True)
+                liked = score is not None and score[0] != "-"
+                known[item] = (
+                    (liked, int(count), True, NO_OTHERS, PLAIN)
+                    if count.isdigit()
+                    else _with_reactions(liked, count, chosen.get(item))
+                )
             else:
                 if count in UNKNOWN:
                     cold_items.append(item)
@@ -102,6 +117,11 @@ class Read(Operation):
             self.misses += (Miss(shard, mark, cold_items, cold_users, cold_pairs, loaded={}),)
 
 
+def _with_reactions(liked: bool, tally: str, score: str | None) -> Reading:
+    people, others = Tally.parse(tally)
+    return liked, people, True, others, reaction_with(score, others)
+
+
 def begin_read(user: Any, caller: Caller, item_type: ItemType, item_ids: Iterable[object]) -> Read:
     """Give the read that a user asks for. It costs no I/O, unless the type hides items."""
     ids = list(map(item_type.canonical, item_ids))
@@ -109,7 +129,7 @@ def begin_read(user: Any, caller: Caller, item_type: ItemType, item_ids: Iterabl
         caller.settle()
         hidden = item_type.hidden_from(user, ids)
         ids = [each for each in ids if each not in hidden]
-    return Read(caller, item_type.name, ids)
+    return Read(caller, item_type, ids)
 
 
 def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
@@ -119,7 +139,10 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
         for shard, items in by_shard(read.unknown).items():
             groups[shard].append((read, items))
     calls = [
-        state.read(shard, [(r.caller.person, r.caller.tickets(), items) for r, items in group])
+        state.read(
+            shard,
+            [(r.caller.person, r.caller.tickets(), items, bool(r.palette)) for r, items in group],
+        )
         for shard, group in groups.items()
     ]
     replies = send_each([*fills, *calls])[len(fills) :]
@@ -142,7 +165,7 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
 
 def read_stored(reads: Sequence[Read], *, live: bool = False) -> None:
     """Take what Redis could not give from MySQL, which lacks the unsynced changes."""
-    counts = stored.counts({item for read in reads for item in read.offline})
+    counts = stored.tallies({item for read in reads for item in read.offline})
     rows = stored.rows(
         [
             (item, user)
@@ -154,7 +177,8 @@ def read_stored(reads: Sequence[Read], *, live: bool = False) -> None:
     )
     for read in reads:
         for item in read.offline:
-            liked = (item, read.caller.person.id) in rows
-            read.known[item] = (liked, counts[item], live) if item in counts else None
+            row, tally = rows.get((item, read.caller.person.id)), counts.get(item)
+            own = row.reaction if row else PLAIN
+            read.known[item] = tally and (bool(row), tally.people, live, tally.others, own)
         read.offline = ()
         read.narrow()

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from thumbs import reactions
 from thumbs.access.callers import Caller
 from thumbs.cache.loading import Miss
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.conf import conf
-from thumbs.errors import BacklogFull, ItemNotFound, NotFound, UserNotFound
+from thumbs.errors import BacklogFull, ItemNotFound, NotFound, UnknownReaction, UserNotFound
 from thumbs.ops import metrics
 from thumbs.redis import state
 from thumbs.redis.client.connection import send_each
@@ -18,20 +19,34 @@ from thumbs.registry import ItemType
 from thumbs.sync import durability
 from thumbs.values.items import Item
 from thumbs.values.states import Outcome
+from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally
 
 
 class Write(Operation):
     """Sets one user's state for one item."""
 
     hidden = False  # If so, it takes effect, but answers as for an absent item.
+    reaction = PLAIN
+    others = NO_OTHERS  # The item's reactions after the write.
 
     def __init__(
-        self, caller: Caller, item_type: ItemType, item_id: object, liked: bool, bulk: bool = False
+        self,
+        caller: Caller,
+        item_type: ItemType,
+        item_id: object,
+        liked: bool,
+        bulk: bool = False,
+        reaction: str | None = None,
     ) -> None:
         """A `bulk` write waits for the others of its shard, and leaves room in the backlog."""
         canonical = item_type.canonical(item_id)
         self.caller, self.item, self.bulk = caller, Item.of(item_type.name, canonical), bulk
         self.outcome = Outcome(item_type.name, canonical, liked, 0, True, False)
+        self.item_type, self.palette = item_type, reactions.palette(item_type)
+        if liked and self.palette:
+            self.reaction = self.palette.stored(reaction)
+        elif liked and reaction is not None:
+            raise UnknownReaction(())
 
     def answer(self) -> Outcome:
         result = self.result()
@@ -46,6 +61,8 @@ class Write(Operation):
             metrics.NOT_FOUND.inc()
             return error
         (metrics.CHANGED if self.outcome.changed else metrics.REPEATED).inc()
+        if self.palette:
+            self.palette.describe(self.outcome, self.others, self.reaction)
         return self.outcome
 
     def hide(self) -> None:
@@ -57,10 +74,15 @@ class Write(Operation):
 
 
 def begin_write(
-    user: Any, caller: Caller, item_type: ItemType, item_id: object, liked: bool
+    user: Any,
+    caller: Caller,
+    item_type: ItemType,
+    item_id: object,
+    liked: bool,
+    reaction: str | None = None,
 ) -> Write:
     """Give the write that a user asks for. It costs no I/O, unless the type hides items."""
-    write = Write(caller, item_type, item_id, liked)
+    write = Write(caller, item_type, item_id, liked, reaction=reaction)
     if not caller.claim and not caller.person.id:
         raise UserNotFound
     if item_type.hides:
@@ -84,7 +106,14 @@ def attempt(writes: Sequence[Write], fills: Sequence[Command]) -> None:
         state.write(
             shard,
             [
-                ((c := w.caller).person, c.tickets(), c.limits(), w.item, w.outcome.liked)
+                (
+                    (c := w.caller).person,
+                    c.tickets(),
+                    c.limits(),
+                    w.item,
+                    w.outcome.liked,
+                    w.reaction,
+                )
                 for w in group
             ],
             mode="whole" if group[0].bulk else "each",
@@ -109,8 +138,12 @@ def _take(shard: Shard, writes: Sequence[Write], reply: list[Any]) -> None:
     unmade = []
     for write, code, number in zip(writes, reply[2::2], reply[3::2], strict=True):
         if 0 <= code <= state.CHANGED:
-            write.outcome.count, write.outcome.changed = number, code == state.CHANGED
-            write.done = True
+            outcome, write.done = write.outcome, True
+            outcome.changed = code == state.CHANGED
+            if isinstance(number, int):
+                outcome.count = number
+            else:
+                outcome.count, write.others = Tally.parse(number)
         else:
             unmade.append((write, code, number))
     hear_admissions(unmade)

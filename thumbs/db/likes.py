@@ -9,13 +9,13 @@ from thumbs.values.ids import user_key
 from thumbs.values.items import Item, Pair
 
 
-def insert(likes: Sequence[tuple[Item, str, int]]) -> None:
-    """Store likes that have no row, each given as its item, user and time in ms."""
+def insert(likes: Sequence[tuple[Item, str, int, str]]) -> None:
+    """Store likes that have no row, each given as its item, user, time in ms and reaction."""
     sql.run(
         f"""
-        INSERT INTO {sql.table(Thumb)} (item_type, item_id, user_id, liked_at)
-        SELECT j.item_type, j.item_id, j.user_id, {sql.from_ms("j.liked_ms")}
-        FROM {stored.pair_rows(liked_ms=sql.NUMBER)}
+        INSERT INTO {sql.table(Thumb)} (item_type, item_id, user_id, liked_at, reaction)
+        SELECT j.item_type, j.item_id, j.user_id, {sql.from_ms("j.liked_ms")}, j.reaction
+        FROM {stored.pair_rows(liked_ms=sql.NUMBER, reaction=sql.TYPE)}
         """,
         stored.pair_values(likes),
     )

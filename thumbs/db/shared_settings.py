@@ -29,10 +29,11 @@ def merge(own: Mapping[str, str]) -> dict[str, str]:
     if (shared := _read.get()) is None:
         shared = {}
     if not shared:
-        shared.update(sql.select(f"SELECT name, value FROM {sql.table(SharedSetting)}"))
+        shared.update(_select())
     if new := sorted(own.keys() - shared.keys()):
         rows = [SharedSetting(name=name, value=own[name]) for name in new]
         SharedSetting.objects.bulk_create(rows, ignore_conflicts=True)
+        shared.update(_select())  # Another process may have been first.
     return {**own, **shared}
 
 
@@ -43,3 +44,7 @@ def overrule(name: str, value: str) -> None:
 
 def withdraw(names: Iterable[str]) -> None:
     SharedSetting.objects.filter(name__in=names).delete()
+
+
+def _select() -> list[tuple[str, str]]:
+    return sql.select(f"SELECT name, value FROM {sql.table(SharedSetting)}")

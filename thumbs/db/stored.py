@@ -10,24 +10,27 @@ from django.db.models import DateTimeField
 
 from thumbs.db import guests
 from thumbs.db.dialect import sql
-from thumbs.models import Deletion, Thumb, ThumbCount
+from thumbs.models import Deletion, ReactionCount, Thumb, ThumbCount
 from thumbs.registry import ItemType, stored_type
 from thumbs.values.ids import PrimaryKey, user_key
 from thumbs.values.items import Item, Pair
 from thumbs.values.people import fingerprint, traits
+from thumbs.values.tallies import Tally
 
 HEAVY = 2000  # A user with more likes than this is cached pair by pair.
 
-PairAndMore = tuple[Item, str, *tuple[int, ...]]
+PairAndMore = tuple[Item, str, *tuple[int | str, ...]]
 
 
 class Row(NamedTuple):
     pk: int
     liked_ms: int
+    reaction: str
 
 
 class UserLikes(NamedTuple):
     complete: dict[str, dict[Item, int]]  # user -> item -> time of the like in ms
+    reactions: dict[Pair, str]  # Those of these likes that are not plain.
     heavy: set[str]
     fingerprints: dict[str, str]
 
@@ -49,21 +52,35 @@ def item_rows(item_type: ItemType, ids: Iterable[str]) -> tuple[str, Sequence[Se
 
 def counts(items: Collection[Item]) -> dict[Item, int]:
     """Give the stored count of each of the items that exists."""
-    found = {}
+    return dict(_of_items(items, "COALESCE(c.count, 0)"))
+
+
+def tallies(items: Collection[Item]) -> dict[Item, Tally]:
+    """Give what `counts` does, with the reactions."""
+    joined = sql.left_join(ReactionCount, "r", f"{sql.same_item('r')} AND r.count > 0")
+    found: dict[Item, Tally] = {}
+    columns = "COALESCE(c.count, 0), r.reaction, r.count"
+    for item, people, reaction, count in _of_items(items, columns, joined):
+        others = found[item].others if item in found else {}
+        found[item] = Tally(people, {**others, reaction: count} if reaction else others)
+    return found
+
+
+def _of_items(items: Collection[Item], columns: str, joined: str = "") -> Iterator[Any]:
+    """Give the item and the columns, for the items that exist."""
     for item_type, ids in by_type(items).items():
         source, values = item_rows(item_type, ids)
         present = _keyed(item_type.key) if item_type.key else ""
-        for n, count in sql.run(
+        for n, *found in sql.run(
             f"""
-            SELECT j.n, COALESCE(c.count, 0) FROM {source} {present}
+            SELECT j.n, {columns} FROM {source} {present}
             {sql.left_join(ThumbCount, "c", sql.same_item("c"))}
-            {sql.left_join(Deletion, "d", sql.same_item("d"))}
+            {sql.left_join(Deletion, "d", sql.same_item("d"))} {joined}
             WHERE d.id IS NULL
             """,
             values,
         ):
-            found[Item.of(item_type.name, ids[n - 1])] = count
-    return found
+            yield Item.of(item_type.name, ids[n - 1]), *found
 
 
 def people(users: Collection[str]) -> dict[str, str]:
@@ -115,12 +132,12 @@ def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:
     """Give the row of each of the pairs that has one."""
     found = sql.run(
         f"""
-        SELECT j.n, t.id, {sql.as_ms("t.liked_at")}
+        SELECT j.n, t.id, {sql.as_ms("t.liked_at")}, t.reaction
         FROM {pair_rows()} {sql.join_one(Thumb, "t", sql.same_item("t"), "user_id", "thumb_once")}
         """,
         pair_values(pairs),
     )
-    return {pairs[n - 1]: Row(pk, liked_ms) for n, pk, liked_ms in found}
+    return {pairs[n - 1]: Row(*row) for n, *row in found}
 
 
 def one_pair(item: Item, user: str) -> tuple[int, str, Row | None] | None:
@@ -128,15 +145,21 @@ def one_pair(item: Item, user: str) -> tuple[int, str, Row | None] | None:
     item_type, to_db = stored_type(item.type), user_key().to_db
     pk = item_type.key.to_db(item.id) if item_type.key else None
     values = [(*item.parts, to_db(user), user, pk)]
-    for count, row, liked_ms, *found in sql.run(_one_pair(item_type.key), values):
-        return count, _fingerprint(found), None if row is None else Row(row, liked_ms)
+    for count, row, liked_ms, reaction, *found in sql.run(_one_pair(item_type.key), values):
+        return count, _fingerprint(found), None if row is None else Row(row, liked_ms, reaction)
     return None
 
 
 @cache
 def _one_pair(key: PrimaryKey | None) -> str:
     users, same = user_key().model, f"{sql.same_item('t')} AND t.user_id = j.user_id"
-    selected = ["COALESCE(c.count, 0)", "t.id", sql.as_ms("t.liked_at"), *_traits("u")]
+    selected = [
+        "COALESCE(c.count, 0)",
+        "t.id",
+        sql.as_ms("t.liked_at"),
+        "t.reaction",
+        *_traits("u"),
+    ]
     return f"""
         SELECT {", ".join(selected)}
         FROM {pair_rows(user_text=sql.ID, pk=sql.key_type(key))} {_keyed(key) if key else ""}
@@ -151,7 +174,7 @@ def _one_pair(key: PrimaryKey | None) -> str:
 
 def likes_of(users: Collection[str]) -> UserLikes:
     """Give all the likes of each user who is not heavy. Users who do not exist are left out."""
-    key, listed, likes = user_key(), list(users), UserLikes({}, set(), {})
+    key, listed, likes = user_key(), list(users), UserLikes({}, {}, set(), {})
     history = sql.indexed(Thumb, "t", "thumb_history")
     has_like = f"(SELECT 1 FROM {history} WHERE t.user_id = j.pk LIMIT 1 OFFSET %d)"
     to_load = []
@@ -164,15 +187,17 @@ def likes_of(users: Collection[str]) -> UserLikes:
             likes.complete[user] = {}
             if has_any:
                 to_load.append(user)
-    for n, item, liked_ms in sql.run(
+    for n, item, liked_ms, reaction in sql.run(
         f"""
-        SELECT j.n, {sql.item_name("t")}, {sql.as_ms("t.liked_at")}
+        SELECT j.n, {sql.item_name("t")}, {sql.as_ms("t.liked_at")}, t.reaction
         FROM {sql.rows(pk=sql.key_type(key))}
         {sql.join(Thumb, "t", "t.user_id = j.pk", "thumb_history")}
         """,
         [(key.to_db(user),) for user in to_load],
     ):
         likes.complete[to_load[n - 1]][Item(item)] = liked_ms
+        if reaction:
+            likes.reactions[Item(item), to_load[n - 1]] = reaction
     for user in to_load:
         if len(likes.complete[user]) > HEAVY:  # The sync stored more between the two queries.
             del likes.complete[user]

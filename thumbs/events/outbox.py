@@ -9,6 +9,7 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from thumbs import reactions
 from thumbs.db import shared_settings
 from thumbs.events import payloads
 from thumbs.events.destinations import NAMES, configured
@@ -48,7 +49,12 @@ def record(changes: Sequence[Record]) -> None:
     """Queue an event per change for each destination in use."""
     if not changes or not (destinations := in_use()):
         return
-    now = timezone.now()
+    now, palettes = timezone.now(), reactions.shared_palettes()
+
+    def name(type_name: str, reaction: str | None) -> str | None:
+        palette = palettes.get(type_name)
+        return palette.name(reaction) if palette and reaction is not None else None
+
     events = (
         Event(
             str(uuid4()),
@@ -56,8 +62,10 @@ def record(changes: Sequence[Record]) -> None:
             *item.parts,
             {"id": user},
             now if kind == REFRESH else from_stamp(time),
+            reaction=name(item.type, reaction if kind == LIKE else None),
+            previous=name(item.type, previous),
         )
-        for item, user, kind, time, _ in changes
+        for item, user, kind, time, _, reaction, previous in changes
     )
     EventBatch.objects.bulk_create(
         EventBatch(destination=destination, payload=payload)

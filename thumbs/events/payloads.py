@@ -9,11 +9,11 @@ from thumbs.signals import Event
 
 
 def dump(events: Sequence[Event]) -> str:
-    return orjson.dumps({"events": events}, option=orjson.OPT_UTC_Z).decode()
+    return orjson.dumps({"events": list(map(_fields, events))}, option=orjson.OPT_UTC_Z).decode()
 
 
 def dump_one(event: Event) -> bytes:
-    return orjson.dumps(event, option=orjson.OPT_UTC_Z)
+    return orjson.dumps(_fields(event), option=orjson.OPT_UTC_Z)
 
 
 def load(payload: str) -> list[Event]:
@@ -21,3 +21,10 @@ def load(payload: str) -> list[Event]:
         Event(**fields | {"time": datetime.fromisoformat(fields["time"])})
         for fields in orjson.loads(payload)["events"]
     ]
+
+
+def _fields(event: Event) -> dict[str, object]:
+    fields = dict(vars(event))
+    if not (event.reaction or event.previous):
+        del fields["reaction"], fields["previous"]
+    return fields

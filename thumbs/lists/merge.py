@@ -1,15 +1,18 @@
 """Paging through likes, newest first: MySQL's rows with Redis's unsynced changes laid over them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from thumbs import reactions
 from thumbs.cache import TRIES
 from thumbs.errors import RedisUnavailable
 from thumbs.lists.keyset import InvalidCursor, Page, to_cursor
 from thumbs.redis import overlay
 from thumbs.redis.keys import Shard
+from thumbs.registry import ItemType
+from thumbs.values.tallies import PLAIN, reaction_member, reaction_with
 
 T = TypeVar("T")
 
@@ -25,12 +28,13 @@ class Like(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    standing: list[Like]
+    standing: dict[Like, str]  # With the stored name of each one's reaction.
     end: Like | None  # Where to go on from, if there may be more.
 
 
 class MergedList(ABC, Generic[T]):
     sets: overlay.Sets
+    types: Collection[ItemType]
 
     @abstractmethod
     def key(self, member: str) -> Any:
@@ -41,8 +45,8 @@ class MergedList(ABC, Generic[T]):
         """Read a cursor, or raise InvalidCursor."""
 
     @abstractmethod
-    def rows(self, after: Like | None, size: int) -> list[Like]:
-        """Give stored likes, among them the first `size` after the place."""
+    def rows(self, after: Like | None, size: int) -> dict[Like, str]:
+        """Give stored likes and their reactions, among them the first `size` after the place."""
 
     @abstractmethod
     def by_shard(self, members: list[str]) -> Mapping[Shard, Sequence[str]]:
@@ -53,7 +57,7 @@ class MergedList(ABC, Generic[T]):
         """Leave out the overlay's likes that were made by an earlier holder of a user's key."""
 
     @abstractmethod
-    def show(self, likes: list[Like]) -> dict[Like, T]:
+    def show(self, likes: dict[Like, str]) -> dict[Like, T]:
         """Give the results, in order, leaving out the likes that must not be shown."""
 
     def page(self, cursor: str | None, limit: int) -> Page[T]:
@@ -74,6 +78,12 @@ class MergedList(ABC, Generic[T]):
             size = min(size * 4, overlay.MAX_SIZE)
         return Page(list(found.values())[:limit], to_cursor(*after) if after else None)
 
+    def _reaction_names(self) -> set[str]:
+        """Ask the database, as another process may have names that this one lacks."""
+        reacting = [each.name for each in self.types if each.reactions]
+        shared = reactions.shared_palettes() if reacting else {}
+        return {name for each in reacting for name in shared[each].weights}
+
     def _stretch(self, after: Like | None, size: int) -> Stretch:
         with suppress(RedisUnavailable):
             for _ in range(TRIES):
@@ -89,10 +99,18 @@ class MergedList(ABC, Generic[T]):
         """
         marks, pending = overlay.likes(sets, until=after.ms if after else END_OF_TIME, size=size)
         pending = pending and self.own(pending)
-        both = {Like(ms, self.key(member)) for ms, member in pending} | {*self.rows(after, size)}
-        likes = sorted((each for each in both if not after or each < after), reverse=True)[:size]
-        scores = overlay.scores(sets, marks, self.by_shard([str(each.key) for each in likes]))
-        return Stretch(
-            [each for each in likes if scores.get(str(each.key), each.ms) == each.ms],
-            likes[-1] if len(likes) == size else None,
+        both = {Like(ms, self.key(member)): PLAIN for ms, member in pending} | self.rows(
+            after, size
         )
+        likes = sorted((each for each in both if not after or each < after), reverse=True)[:size]
+        members = self.by_shard([str(each.key) for each in likes])
+        names = self._reaction_names() if marks and likes else ()
+        if names:
+            members = {shard: [*m, *map(reaction_member, m)] for shard, m in members.items()}
+        scores, standing = overlay.scores(sets, marks, members), {}
+        for each in likes:
+            if (member := str(each.key)) not in scores:
+                standing[each] = both[each]
+            elif scores[member] == each.ms:
+                standing[each] = reaction_with(scores.get(reaction_member(member)), names)
+        return Stretch(standing, likes[-1] if len(likes) == size else None)

@@ -3,7 +3,7 @@
 from thumbs.models.base import ItemRow
 from thumbs.models.events import Alert, EventBatch
 from thumbs.models.items import ItemDetail
-from thumbs.models.likes import Thumb, ThumbCount, Unlike
+from thumbs.models.likes import ReactionCount, Thumb, ThumbCount, Unlike
 from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.models.people import Guest
 from thumbs.models.rankings import DailyCount, UnrankedChange, Week, WeekLeader
@@ -20,6 +20,7 @@ __all__ = [
     "ItemDetail",
     "ItemRow",
     "Latch",
+    "ReactionCount",
     "Rebuild",
     "Removal",
     "SharedSetting",

@@ -21,6 +21,7 @@ class Thumb(ItemRow):
         db_index=False,
     )
     liked_at = models.DateTimeField(_("liked at"))
+    reaction = exact(_("reaction"), 24, db_default="", default="")  # See `thumbs.values.tallies`.
 
     class Meta:
         verbose_name = _("thumb")
@@ -29,8 +30,13 @@ class Thumb(ItemRow):
             models.UniqueConstraint(fields=["item_type", "item_id", "user"], name="thumb_once"),
         ]
         indexes = [
-            models.Index(fields=["item_type", "item_id", "liked_at", "user"], name="thumb_likers"),
-            models.Index(fields=["user", "item_type", "liked_at", "item_id"], name="thumb_history"),
+            models.Index(
+                fields=["item_type", "item_id", "reaction", "liked_at", "user"], name="thumb_likers"
+            ),
+            models.Index(
+                fields=["user", "item_type", "liked_at", "item_id", "reaction"],
+                name="thumb_history",
+            ),
             models.Index(fields=["liked_at"], name="thumb_recent"),
         ]
 
@@ -57,6 +63,7 @@ class ThumbCount(ItemRow):
 
     pk = models.CompositePrimaryKey("item_type", "item_id")
     count = models.BigIntegerField()
+    score = models.BigIntegerField(db_default=0)  # The sum of their reactions' weights.
 
     class Meta:
         default_permissions = ()
@@ -64,3 +71,17 @@ class ThumbCount(ItemRow):
 
     def __str__(self) -> str:
         return f"{self.item_type}:{self.item_id}"
+
+
+class ReactionCount(ItemRow):
+    """How many of an item's likes are one reaction. The rest are its type's plain reaction."""
+
+    pk = models.CompositePrimaryKey("item_type", "item_id", "reaction")
+    reaction = exact(None, 24)
+    count = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.item_type}:{self.item_id} {self.reaction}"

@@ -12,6 +12,7 @@ class DailyCount(ItemRow):
     pk = models.CompositePrimaryKey("item_type", "item_id", "day")
     day = models.DateField()
     count = models.BigIntegerField()
+    score = models.BigIntegerField(db_default=0)
 
     class Meta:
         default_permissions = ()

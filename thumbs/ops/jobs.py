@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from thumbs import reactions
 from thumbs.conf import conf
 from thumbs.db.locks import sole
 from thumbs.db.outages import DATABASE_OUTAGES, OUTAGES, describe, put_off
@@ -70,6 +71,8 @@ def catch_up(*, budget: float, progress: Progress | None = None) -> None:
     """Do what goes with each sync but belongs to no shard. Removals get up to `budget` seconds."""
     outbox.in_use()  # So that a process which lacks this one's destinations queues for them.
     counts.catch_up_mirrors()
+    if reactions.changed_weights():
+        request_compensation()
     moderation.work_off(budget=budget, progress=progress)
 
 

@@ -8,8 +8,9 @@ from thumbs.redis.client.connection import send, send_many
 from thumbs.redis.client.script import Command, Script
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.values.batches import batched
-from thumbs.values.items import Item
+from thumbs.values.items import Item, Pair
 from thumbs.values.people import Person
+from thumbs.values.tallies import Tally, reaction_member, reaction_score
 
 ABSENT = "-"  # In place of a count: the item does not exist.
 UNKNOWN = frozenset({None, "?"})  # In place of a count: MySQL must be asked.
@@ -33,11 +34,19 @@ def clean_ttl() -> int:
 
 
 def fill_user(
-    shard: Shard, mark: str, person: Person, marker: int | None, likes: Mapping[Item, int]
+    shard: Shard,
+    mark: str,
+    person: Person,
+    marker: int | None,
+    likes: Mapping[Item, int],
+    reactions: Mapping[Pair, str],
 ) -> Command:
     """Make the command that caches a user's likes. With no marker, it only adds to their set."""
     ttl = ABSENT_TTL if marker == NO_USER else clean_ttl()
-    members = chain.from_iterable(zip(likes.values(), likes, strict=True))
+    members: list[object] = list(chain.from_iterable(zip(likes.values(), likes, strict=True)))
+    for item in likes if reactions else ():
+        if reaction := reactions.get((item, person.id)):
+            members += (reaction_score(reaction), reaction_member(item))
     head = (mark, ttl, "" if marker is None else marker, person.fingerprint)
     return _fill_user((shard.meta, shard.likes + person.id), (*head, *members))
 
@@ -46,7 +55,7 @@ def fill_items(
     shard: Shard,
     mark: str,
     seen: Mapping[Item, str | None],
-    counts: Mapping[Item, int],
+    counts: Mapping[Item, Tally],
     real: Container[Item],
     *,
     optional: bool,
@@ -57,7 +66,7 @@ def fill_items(
     that are not `real` are kept briefly and, if `optional`, only up to a number.
     """
     values = (
-        (counts.get(item, ABSENT), clean_ttl() if item in real else "", value or "")
+        (str(counts.get(item, ABSENT)), clean_ttl() if item in real else "", value or "")
         for item, value in seen.items()
     )
     return _fill_items(

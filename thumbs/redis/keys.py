@@ -30,6 +30,8 @@ class Shard:
         self.open = f"thumb:temp:{tag}:open"
         self.net = f"thumb:temp:{tag}:net"
         self.sealed = f"thumb:temp:{tag}:sealed"
+        self.open_reactions = reactions_of(self.open)
+        self.sealed_reactions = reactions_of(self.sealed)
         self.slices = (self.meta, self.open, self.net, self.sealed)
         # Prefixes, to which a user's id, an item or another name is added.
         self.cached = f"thumb:{tag}:"
@@ -39,6 +41,10 @@ class Shard:
         self.tickets = f"thumb:ticket:{tag}:"
         self.limits = f"thumb:limit:{tag}:"
         self.unknown_ids = f"{self.limits}unknown"
+
+
+def reactions_of(slice_key: str) -> str:
+    return f"{slice_key}:reactions"
 
 
 def _slot(tag: str) -> int:

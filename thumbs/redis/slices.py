@@ -13,6 +13,7 @@ from thumbs.redis.entries import ABSENT, ABSENT_TTL, clean_ttl
 from thumbs.redis.keys import Shard, shards
 from thumbs.values.items import Item
 from thumbs.values.records import Record, decode
+from thumbs.values.tallies import Tally, reaction_score
 
 # Sizes at which a script holds Redis for about a millisecond, since likes wait behind it.
 QUEUE_SIZE = SCAN_SIZE = 1000
@@ -30,9 +31,9 @@ _tick = Script("tick")
 _expect_import = Script("expect_import")
 _audit = Script("audit")
 
-# A record to release: item, user, and the stored time in ms, NOT_LIKED, or None if the user's
-# cached likes need nothing.
-StoredState = tuple[Item, str, int | None]
+# A record to release: item; user; the stored time in ms, NOT_LIKED, or None if the user's cached
+# likes need nothing; and the stored reaction.
+StoredState = tuple[Item, str, int | None, str]
 
 
 class View(NamedTuple):
@@ -69,7 +70,8 @@ def compare_and_seal(shard: Shard, cursor_id: str, *, done: bool, horizon: int |
         token_hex(6),
         "" if horizon is None else horizon,
     )
-    return View(*send(_seal(shard.slices, args)))
+    keys = (*shard.slices, shard.open_reactions, shard.sealed_reactions)
+    return View(*send(_seal(keys, args)))
 
 
 def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | None:
@@ -77,7 +79,8 @@ def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | N
     records: list[Record] = []
     for first in range(start, stop, READ_SIZE):
         last = min(first + READ_SIZE, stop) - 1
-        page = send(_read_slice((shard.meta, shard.sealed), (slice_id, first, last)))
+        keys = (shard.meta, shard.sealed, shard.sealed_reactions)
+        page = send(_read_slice(keys, (slice_id, first, last)))
         if page is None:
             return None
         records += decode(*page)
@@ -88,23 +91,26 @@ def release(
     shard: Shard,
     slice_id: str,
     states: Sequence[StoredState],
-    counts: Mapping[Item, int],
+    counts: Mapping[Item, Tally],
     *,
-    largest_set: int,
+    most_likes: int,
 ) -> None:
     """Release records, given in item order."""
 
     def command(part: Sequence[StoredState]) -> Command:
-        keys, likes = [*shard.slices], shard.likes
-        args: list[object] = [slice_id, clean_ttl(), ABSENT_TTL, largest_set]
+        keys, likes = [*shard.slices, shard.sealed_reactions], shard.likes
+        args: list[object] = [slice_id, clean_ttl(), ABSENT_TTL, most_likes]
         for item, group in groupby(part, itemgetter(0)):
             of_item = list(group)
             keys += (shard.count + item, shard.recent + item)
-            args += (item, counts.get(item, ABSENT), len(of_item))
-            for _, user, liked_ms in of_item:
+            args += (item, str(counts.get(item, ABSENT)), len(of_item))
+            for _, user, liked_ms, reaction in of_item:
                 if liked_ms:
                     keys.append(likes + user)
-                args += (user, liked_ms or "")
+                if reaction:
+                    args += (user, f"{liked_ms} {reaction_score(reaction)}")
+                else:
+                    args += (user, liked_ms or "")
         return _release(keys, args)
 
     # One call per round trip, so that likes get their turn in between.
@@ -138,7 +144,9 @@ def queue(shard: Shard, records: Sequence[Record]) -> bool:
     for start in range(0, len(records), QUEUE_SIZE):
         part = records[start : start + QUEUE_SIZE]
         members = chain.from_iterable([(record.score, record.member) for record in part])
-        if not send(_queue((shard.meta, shard.open), tuple(members))):
+        reactions = " ".join(f"{n}={r.reaction}" for n, r in enumerate(part, 1) if r.reaction)
+        keys = (shard.meta, shard.open, shard.open_reactions)
+        if not send(_queue(keys, (reactions, *members))):
             return False
     return True
 
@@ -156,8 +164,15 @@ def backlogs(of: Iterable[Shard] | None = None) -> list[Backlog]:
     ]
 
 
-def implied_counts(shard: Shard, cursor_id: str, items: Sequence[Item]) -> list[int | None] | None:
-    """Give the stored count that each item's live count implies, or None if now is no time to."""
+def implied_counts(
+    shard: Shard, cursor_id: str, items: Sequence[Item]
+) -> list[Tally | None] | None:
+    """Give the stored tally that each item's live one implies, or None if now is no time to."""
     keys = (shard.meta, shard.net, *(shard.count + item for item in items))
-    counts: list[int | None] | None = send(_audit(keys, (cursor_id, *items)))
-    return counts
+    if (reply := send(_audit(keys, (cursor_id, *items)))) is None:
+        return None
+    implied: list[Tally | None] = []
+    for live, net in zip(reply[::2], map(Tally.parse, reply[1::2]), strict=True):
+        undone = {name: -n for name, n in net.others.items()}
+        implied.append(Tally.parse(live).plus(-net.people, undone) if live else None)
+    return implied

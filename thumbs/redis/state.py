@@ -9,6 +9,7 @@ from thumbs.redis.keys import Shard, entrance
 from thumbs.redis.room import room
 from thumbs.values.items import Item
 from thumbs.values.people import Person
+from thumbs.values.tallies import reaction_member
 
 MAX_WRITES = 125  # In one call, which then holds Redis for about 2 ms.
 REPEATED, CHANGED, NO_ITEM, NO_USER, NO_TICKET, MISS = range(6)
@@ -32,7 +33,7 @@ Entry = tuple[Person, Tickets, Sequence[Limit]]
 
 def write(
     shard: Shard,
-    writes: Iterable[tuple[Person, Tickets, Sequence[Limit], Item, bool]],
+    writes: Iterable[tuple[Person, Tickets, Sequence[Limit], Item, bool, str]],
     *,
     mode: Literal["each", "whole"],
 ) -> Command:
@@ -41,18 +42,23 @@ def write(
     all_tickets: list[str] = []
     keys: list[str] = []
     args: list[object] = []
-    for (user, fingerprint), tickets, limits, item, liked in writes:
+    for (user, fingerprint), tickets, limits, item, liked, reaction in writes:
         counts.append(count + item)
         all_tickets += tickets
-        shapes.append(len(tickets) + 4 * len(limits) + 16 * liked)
+        shapes.append(len(tickets) + 4 * len(limits) + (48 if reaction else 16 * liked))
         args += (user, fingerprint, item)
+        if reaction:
+            args.append(reaction)
         for _, _, key, requests, window_ms in limits:
             keys.append(key)
             args += (requests, window_ms)
         keys += (likes + user, recent + item)
     records, weight = room(shard, bulk=mode == "whole")
     head = (ownership().own(), mode, records, "" if weight is None else weight, len(all_tickets))
-    return _write((*shard.slices, *counts, *all_tickets, *keys), (*head, bytes(shapes), *args))
+    return _write(
+        (*shard.slices, shard.open_reactions, *counts, *all_tickets, *keys),
+        (*head, bytes(shapes), *args),
+    )
 
 
 def admit(requests: Iterable[Entry]) -> Command:
@@ -69,19 +75,23 @@ def admit(requests: Iterable[Entry]) -> Command:
             keys.append(key)
             args += (most, window_ms)
     head = (ownership().own(), "admit", "", "", len(all_tickets), bytes(shapes))
-    return _write((*entrance().slices, *all_tickets, *keys), (*head, *args))
+    shard = entrance()
+    return _write((*shard.slices, shard.open_reactions, *all_tickets, *keys), (*head, *args))
 
 
-def read(shard: Shard, reads: Iterable[tuple[Person, Tickets, Sequence[Item]]]) -> Command:
+def read(shard: Shard, reads: Iterable[tuple[Person, Tickets, Sequence[Item], bool]]) -> Command:
+    """A read's flag asks for the user's reactions too."""
     likes, count = shard.likes, shard.count
     keys = [shard.meta]
     args: list[object] = [ownership().own()]
-    for (user, fingerprint), tickets, items in reads:
+    for (user, fingerprint), tickets, items, with_reactions in reads:
         keys += tickets
         keys += [count + item for item in items]
-        args += (len(tickets), len(items), user, fingerprint)
+        args += (len(tickets), len(items), len(items) * (1 + with_reactions), user, fingerprint)
         if user:
             keys.append(likes + user)
             args += items
+            if with_reactions:
+                args += map(reaction_member, items)
             args += ("*", "@")
     return _read(keys, args)

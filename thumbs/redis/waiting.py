@@ -57,4 +57,4 @@ def cached_states(shard: Shard, user: str) -> dict[Item, bool]:
         ]
     )
     pairs = zip(flat[::2], flat[1::2], strict=True) if mark and not closed else ()
-    return {Item(member): score[0] != "-" for member, score in pairs if ":" in member}
+    return {Item(member): score[0] != "-" for member, score in pairs if member[0].isalpha()}

@@ -59,4 +59,5 @@ def _keys(*patterns: str) -> set[str]:
 
 def _pages(key: str) -> Iterator[list[Record]]:
     for start in range(0, send_unchecked(("ZCARD", key)), PAGE):
-        yield decode(send_unchecked(("ZRANGE", key, start, start + PAGE - 1, "WITHSCORES")))
+        page = send_unchecked(("ZRANGE", key, start, start + PAGE - 1, "WITHSCORES"))
+        yield decode(page, None, send_unchecked(("HMGET", keys.reactions_of(key), *page[::2])))

@@ -29,7 +29,7 @@ class MalformedRecord(ValueError):
 
 @dataclass
 class Applied:
-    # The records that inserted or deleted a row. Imports and new times are not among them.
+    # Imports, and likes that only got a new time, are not among them.
     changes: list[Record] = field(default_factory=list)
     verbatim: bool = True
 
@@ -83,7 +83,8 @@ def set_aside(records: Sequence[Record], cause: str) -> None:
     if records:
         logger.error("%d dead letters, the first %r: %s", len(records), records[0].member, cause)
         DeadLetter.objects.bulk_create(
-            DeadLetter(record=f"{record.member} {record.score}", cause=cause) for record in records
+            DeadLetter(record=f"{r.member} {r.score} {r.reaction}".rstrip(), cause=cause)
+            for r in records
         )
 
 
@@ -101,32 +102,33 @@ def store(
     pairs = _storable(shard, [record for record in records if record.user], existing, present)
 
     applied = Applied(verbatim=len(pairs) == len(records))
-    inserts: list[tuple[Item, str, int]] = []
+    inserts: list[tuple[Item, str, int, str]] = []
     deletes: list[int] = []
     deltas: list[counts.Delta] = []
     for record in pairs:
-        item, user, kind, time, _ = record
+        item, user, kind, time, _, reaction, _ = record
         row = rows.get((item, user))
-        stored_ms = row.liked_ms if row else None
         gone = item not in existing or user not in present
         if gone or kind == UNLIKE:
-            wanted_ms = None
             applied.verbatim &= not gone
+            if row:
+                applied.changes.append(
+                    (Record(item, user) if gone else record)._replace(previous=row.reaction)
+                )
         elif kind == LIKE or (kind == IMPORT and not row):
-            wanted_ms = time // 1000
+            ms, before = time // 1000, row.reaction if row else None
+            if row and row[1:] == (ms, reaction):
+                continue
+            inserts.append((item, user, ms, reaction))
+            deltas.append((item, ms, reaction, 1))
+            if kind == LIKE and before != reaction:
+                applied.changes.append(record._replace(previous=before) if row else record)
         else:
-            wanted_ms, applied.verbatim = stored_ms, False
-
-        if wanted_ms == stored_ms:
+            applied.verbatim = False
             continue
         if row:  # A new time replaces the row, as it moves in every index and perhaps in days.
             deletes.append(row.pk)
-            deltas.append((item, row.liked_ms, -1))
-        if wanted_ms is not None:
-            inserts.append((item, user, wanted_ms))
-            deltas.append((item, wanted_ms, 1))
-        if wanted_ms is None or (not row and kind == LIKE):
-            applied.changes.append(Record(item, user) if gone else record)
+            deltas.append((item, row.liked_ms, row.reaction, -1))
 
     unlikes.note(
         [r for r in pairs if r.kind == UNLIKE and r.item in existing and r.user in present]

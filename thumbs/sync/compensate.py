@@ -12,6 +12,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from thumbs import reactions
 from thumbs.conf import conf
 from thumbs.db import stored, tallies
 from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
@@ -66,6 +67,7 @@ class Compensator:
     def run(self) -> Report:
         if self._repair:
             counts.impose_time_zone()
+            reactions.impose_weights()
             counts.catch_up_mirrors()
             counts.forget_dropped_mirrors()
         self._sync()
@@ -106,14 +108,15 @@ class Compensator:
         gone: set[str] = set()
         wrong: list[Item] = []
         rows_to_recount = 0
-        for n, rows, count, daily, mirror, days_off in tallies.figures(item_type, ids):
-            item = items[n - 1]
+        palette = reactions.shared_palettes().get(item_type.name)
+        weights = palette.weights if palette else {}
+        for item_id, figures in tallies.figures(item_type, ids, weights).items():
+            item, rows = Item.of(item_type.name, item_id), figures.rows
             if item not in existing:
-                if rows or count or daily:
-                    gone.add(ids[n - 1])
-            elif days_off or not rows == count == daily == (rows if mirror is None else mirror):
-                dated = f"{daily}{', on other dates' if days_off else ''}"
-                self._found(item, f"{rows} rows, count {count}, days {dated}, mirror {mirror}")
+                if rows or figures.people or figures.daily:
+                    gone.add(item_id)
+            elif not (figures.counts_agree and figures.scores_agree):
+                self._found(item, _describe(figures))
                 if rows_to_recount + rows > ROWS_PER_REPAIR:
                     self._refresh(wrong)
                     wrong, rows_to_recount = [], 0
@@ -143,7 +146,7 @@ class Compensator:
         for _ in range(_LIVE_TRIES):
             with locked(shard) as cursor:
                 implied = slices.implied_counts(shard, cursor.slice_id, items)
-                in_mysql = stored.counts(items)
+                in_mysql = stored.tallies(items)
             if implied is not None or not self._repair:
                 break
             Loop(shard, seal=False).drain()
@@ -180,6 +183,16 @@ class Compensator:
         if self._repair:
             for shard, own in by_shard(items).items():
                 runs.store(shard, [Record(item, user) for item in own])
+
+
+def _describe(found: tallies.Figures) -> str:
+    if found.counts_agree:
+        return (
+            f"weights {found.weight}, score {found.score}, days {found.daily_score}, "
+            f"mirror {found.score_mirror}{', other reactions' if found.reactions_off else ''}"
+        )
+    dated = f"{found.daily}{', on other dates' if found.days_off else ''}"
+    return f"{found.rows} rows, count {found.people}, days {dated}, mirror {found.mirror}"
 
 
 def _look_again(
@@ -229,8 +242,8 @@ def _item_ids(item_type: ItemType) -> Iterator[list[str]]:
         _pages(Thumb.objects.filter(item_type=item_type.name), "item_id"),
         _pages(DailyCount.objects.filter(item_type=item_type.name), "item_id"),
     ]
-    if mirror := item_type.count_field:
-        others.append(_pages(mirror.model._base_manager.exclude(**{mirror.name: 0}), "pk"))
+    mirrors = item_type.mirrors.values()
+    others += [_pages(each.model._base_manager.exclude(**{each.name: 0}), "pk") for each in mirrors]
     for pages in others:
         for page in pages:
             ids = set(map(str, page))

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
+from thumbs import reactions
 from thumbs.db import rankings, shared_settings, stored, tallies
 from thumbs.models import StaleMirror
 from thumbs.redis.keys import by_shard
@@ -17,8 +18,8 @@ from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
 from thumbs.values.times import QUARTER_MS, from_ms
 
-# An item, the time of its likes in ms, and how many came (or went, if negative).
-Delta = tuple[Item, int, int]
+# An item, the time of its likes in ms, their reaction, and how many came (or went, if negative).
+Delta = tuple[Item, int, str, int]
 
 MIRRORED_AT_ONCE = 5_000
 _TIME_ZONE, _MIRROR = "time_zone", "count_field."
@@ -28,17 +29,26 @@ def add(deltas: Iterable[Delta], *, rank_later: bool = False) -> None:
     """Change the counts by rows that were inserted or deleted."""
     zone = ZoneInfo(_shared()[_TIME_ZONE])
     day_of_quarter = cache(lambda n: from_ms(n * QUARTER_MS).astimezone(zone).date())
-    daily: dict[tuple[Item, date], int] = defaultdict(int)
-    for item, liked_ms, delta in deltas:
-        daily[item, day_of_quarter(liked_ms // QUARTER_MS)] += delta
-    totals: dict[Item, int] = defaultdict(int)
-    for (item, _), delta in daily.items():
-        totals[item] += delta
+    palettes = reactions.shared_palettes()
+    likes: dict[tuple[Item, date, str], int] = defaultdict(int)
+    for item, liked_ms, reaction, delta in deltas:
+        likes[item, day_of_quarter(liked_ms // QUARTER_MS), reaction] += delta
+    totals: dict[Item, list[int]] = defaultdict(lambda: [0, 0])  # Of the count and the score.
+    daily: dict[tuple[Item, date], list[int]] = defaultdict(lambda: [0, 0])
+    others: dict[tuple[Item, str], int] = defaultdict(int)
+    for (item, day, reaction), delta in likes.items():
+        palette = palettes.get(item.type)
+        for sums in (totals[item], daily[item, day]):
+            sums[0] += delta
+            sums[1] += delta * (palette.weights.get(reaction, 1) if palette else 1)
+        if reaction:
+            others[item, reaction] += delta
 
     tallies.add_to_totals(totals)
     tallies.add_to_days(daily)
-    _mirror([item for item, n in totals.items() if n])
-    changes = [(*key, n) for key, n in daily.items() if n]
+    tallies.add_to_reactions(others)
+    _mirror([item for item, sums in totals.items() if any(sums)])
+    changes = [(*key, people) for key, (people, _) in daily.items() if people]
     (rankings.note_unranked if rank_later else weeks.take_in)(changes)
 
 
@@ -72,14 +82,14 @@ def catch_up_mirrors() -> None:
 
 
 def forget_dropped_mirrors() -> None:
-    """Stop keeping track for the types that this process has, but with no `count_field`."""
-    plain = [each.name for each in all_types() if not each.count_field]
+    """Stop keeping track for the types that this process has, but with no mirror column."""
+    plain = [each.name for each in all_types() if not each.mirrors]
     shared_settings.withdraw([_MIRROR + name for name in plain])
     StaleMirror.objects.filter(item_type__in=plain).delete()
 
 
 def _mirrored() -> list[str]:
-    return [each.name for each in all_types() if each.count_field]
+    return [each.name for each in all_types() if each.mirrors]
 
 
 def _shared() -> dict[str, str]:
@@ -89,7 +99,7 @@ def _shared() -> dict[str, str]:
 
 def _mirror(items: Collection[Item]) -> None:
     for item_type, ids in stored.by_type(items).items():
-        if item_type.count_field:
+        if item_type.mirrors:
             tallies.mirror(item_type, ids)
         elif _MIRROR + item_type.name in _shared():
             StaleMirror.objects.bulk_create(

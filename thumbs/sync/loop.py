@@ -22,6 +22,7 @@ from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
 from thumbs.values.records import IMPORT, REFRESH, UNLIKE, Record
+from thumbs.values.tallies import PLAIN
 from thumbs.values.times import from_stamp
 
 logger = logging.getLogger(__name__)
@@ -148,23 +149,23 @@ class Loop:
         chunk, self._window = self._window[:CHUNK], self._window[CHUNK:]
         self._window_of = None  # If this turn fails, the next reads what is left afresh.
         states = self._as_recorded(chunk) if cursor.verbatim else _as_stored(chunk)
-        counts = stored.counts({record.item for record in chunk})
-        slices.release(self.shard, view.slice_id, states, counts, largest_set=stored.HEAVY + 2)
+        counts = stored.tallies({record.item for record in chunk})
+        slices.release(self.shard, view.slice_id, states, counts, most_likes=stored.HEAVY)
         self._window_of = (view.slice_id, -1)
 
     def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:
         """Redis has a user's own likes already, so their first is enough to give a TTL back."""
         states: list[StoredState] = []
-        for item, user, kind, time, _ in chunk:
+        for item, user, kind, time, _, reaction, _ in chunk:
             if kind == UNLIKE:
-                states.append((item, user, NOT_LIKED))
+                states.append((item, user, NOT_LIKED, PLAIN))
             elif kind == IMPORT:  # Redis does not have it yet.
-                states.append((item, user, time // 1000))
+                states.append((item, user, time // 1000, reaction))
             elif user in self._released_users:
-                states.append((item, user, None))
+                states.append((item, user, None, PLAIN))
             else:
                 self._released_users.add(user)
-                states.append((item, user, time // 1000))
+                states.append((item, user, time // 1000, reaction))
         return states
 
     def _load(self, view: View, start: int) -> bool:
@@ -181,6 +182,8 @@ def _as_stored(chunk: list[Record]) -> list[StoredState]:
     pairs = [record[:2] for record in chunk]
     rows = stored.rows(pairs)
     return [
-        (item, user, row.liked_ms if (row := rows.get((item, user))) else NOT_LIKED)
+        (item, user, row.liked_ms, row.reaction)
+        if (row := rows.get((item, user)))
+        else (item, user, NOT_LIKED, PLAIN)
         for item, user in pairs
     ]

@@ -1,4 +1,7 @@
-"""What a slice asks the sync to do, and how Redis spells it: a member and its score."""
+"""What a slice asks the sync to do, and how Redis spells it: a member and its score.
+
+A hash beside the slice has the reactions that are not plain, by member.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -6,6 +9,7 @@ from functools import cache
 from typing import Final, Literal, NamedTuple, Self
 
 from thumbs.values.items import Item
+from thumbs.values.tallies import PLAIN
 
 LIKE: Final = "like"  # The user's final state is "liked". The score is the stamp.
 UNLIKE: Final = "unlike"  # It is "not liked". The score is minus the stamp.
@@ -22,10 +26,12 @@ class Record(NamedTuple):
     kind: Literal["like", "unlike", "import", "refresh"] = REFRESH
     time: int = 0  # When the user acted, in microseconds since 1970.
     stamp: int = 0  # A like's or an unlike's place in the order of its shard's changes.
+    reaction: str = PLAIN
+    previous: str | None = None  # Once it is stored: the reaction of the row that it replaced.
 
     @classmethod
-    def imported(cls, item: Item, user: str, ms: int) -> Self:
-        return cls(item, user, IMPORT, ms * 1000)
+    def imported(cls, item: Item, user: str, ms: int, reaction: str = PLAIN) -> Self:
+        return cls(item, user, IMPORT, ms * 1000, reaction=reaction)
 
     @property
     def ms(self) -> int:
@@ -40,7 +46,11 @@ class Record(NamedTuple):
         return -self.stamp if self.kind == UNLIKE else self.stamp or self.ms
 
 
-def decode(members_and_scores: Sequence[str], steps: str | None = None) -> list[Record]:
+def decode(
+    members_and_scores: Sequence[str],
+    steps: str | None = None,
+    reactions: Sequence[str | None] | None = None,
+) -> list[Record]:
     """Read a slice. `steps` says how far stamps run ahead of the clock: see tick.lua."""
     numbers = [int(steps[n : n + 16]) for n in range(0, len(steps), 16)] if steps else []
     starts, skews = numbers[::2], [0, *numbers[1::2]]
@@ -53,4 +63,7 @@ def decode(members_and_scores: Sequence[str], steps: str | None = None) -> list[
             records.append(Record(as_item(item), user, LIKE if score > 0 else UNLIKE, time, stamp))
         else:
             records.append(Record(as_item(item), user, IMPORT if score else REFRESH, score * 1000))
+    for n, reaction in enumerate(reactions or ()):
+        if reaction:
+            records[n] = Record(*records[n][:5], reaction)
     return records

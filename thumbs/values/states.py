@@ -1,17 +1,23 @@
-"""What the services and selectors answer with. The API shows these fields as they are."""
+"""What the services and selectors answer with. The API shows the `vars()` of each."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 
 @dataclass
 class State:
+    """Only a state of a type with reactions has its own `reaction`, `counts` and `score`."""
+
     type: str
     id: str
     liked: bool
     count: int
     live: bool  # False if Redis could not answer, so that unsynced changes are not included.
+
+    reaction = cast("str | None", None)
+    counts = cast("dict[str, int] | None", None)
+    score = cast("int | None", None)
 
 
 @dataclass
@@ -24,12 +30,16 @@ class Liker:
     user: Any
     liked_at: datetime
 
+    reaction = cast("str | None", None)
+
 
 @dataclass
 class Liked:
     type: str
     id: str
     liked_at: datetime
+
+    reaction = cast("str | None", None)
 
 
 @dataclass

@@ -111,11 +111,16 @@ def with_body(environ: WSGIEnvironment, body: bytes) -> WSGIEnvironment:
 
 
 class BareRequest(HttpRequest):
-    """A request whose body and cookies play no part. It costs a fraction of Django's own."""
+    """A request whose cookies play no part. It costs a fraction of Django's own."""
 
-    def __init__(self, environ: WSGIEnvironment) -> None:
+    def __init__(self, environ: WSGIEnvironment, body: bytes) -> None:
+        self._bytes = body
         self.META, self.COOKIES, self.method = environ, {}, environ["REQUEST_METHOD"]
         self.path = self.path_info = environ["PATH_INFO"]
+
+    @property
+    def body(self) -> bytes:
+        return self._bytes
 
     @property
     def GET(self) -> QueryDict:  # type: ignore[override]  # noqa: N802
@@ -123,9 +128,9 @@ class BareRequest(HttpRequest):
 
 
 def request_of(environ: WSGIEnvironment, body: bytes) -> HttpRequest:
-    if body or ("HTTP_COOKIE" in environ and "HTTP_AUTHORIZATION" not in environ):
+    if "HTTP_COOKIE" in environ and "HTTP_AUTHORIZATION" not in environ:
         return WSGIRequest(with_body(environ, body) | {"CONTENT_TYPE": _media_type(environ)})
-    return BareRequest(environ)
+    return BareRequest(environ, body)
 
 
 def _media_type(environ: WSGIEnvironment) -> str:

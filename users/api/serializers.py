@@ -89,6 +89,7 @@ class OperationSerializer(serializers.Serializer[Any]):
     type = serializers.CharField()
     id = IdField()
     liked = serializers.BooleanField()
+    reaction = serializers.CharField(required=False, help_text="With `liked` true.")
 
 
 class BatchSerializer(serializers.Serializer[Any]):

@@ -126,23 +126,38 @@ class Dialect(ABC):
         """Delete the rows that match one of `j`."""
 
     def update(
-        self, source: str, model: Table, on: str, column: str, value: str, index: str = ""
+        self,
+        source: str,
+        model: Table,
+        on: str,
+        column: str,
+        value: str,
+        index: str = "",
+        **more: str,
     ) -> str:
-        """Set a column in the rows `m` that match one of `j`."""
-        table, column = self.table(model), self.quoted(column)
-        return f"UPDATE {table} AS m SET {column} = {value} FROM {source} WHERE {on}"
+        """Set a column, and any more, in the rows `m` that match one of `j`."""
+        changes = ", ".join(f"{self.quoted(c)} = {v}" for c, v in {column: value, **more}.items())
+        return f"UPDATE {self.table(model)} AS m SET {changes} FROM {source} WHERE {on}"
 
     def upsert(
-        self, source: str, model: Table, key: Sequence[str], column: str, value: str, *, add: bool
+        self,
+        source: str,
+        model: Table,
+        key: Sequence[str],
+        column: str,
+        value: str,
+        *,
+        add: bool,
+        **more: str,
     ) -> str:
         """Insert the rows of `j` in order. Where the key is taken, set the column or add to it."""
-        table = self.table(model)
-        old = f"{table}.{column} + " if add else ""
-        return f"""
-            INSERT INTO {table} ({", ".join(key)}, {column})
-            SELECT {", ".join(f"j.{each}" for each in key)}, {value} FROM {source}
-            {self._on_conflict(key, column, old, value)}
-        """
+        table, values = self.table(model), {column: value, **more}
+        changes = ", ".join(
+            f"{name} = {f'{table}.{name} + ' if add else ''}{self._refused(name, new)}"
+            for name, new in values.items()
+        )
+        into = self._into(source, model, {each: f"j.{each}" for each in key} | values)
+        return f"INSERT {into} {self._on_conflict(key)} {changes}"
 
     def insert_new(self, source: str, model: Table, values: Mapping[str, str]) -> str:
         """Insert a row for each of `j`, except where a unique key is taken."""
@@ -152,11 +167,12 @@ class Dialect(ABC):
         columns, selected = ", ".join(values), ", ".join(values.values())
         return f"INTO {self.table(model)} ({columns}) SELECT {selected} FROM {source}"
 
-    def _on_conflict(self, key: Sequence[str], column: str, old: str, value: str) -> str:
-        return (  # With no WHERE, SQLite would take ON for a join's.
-            f"WHERE TRUE ON CONFLICT ({', '.join(key)})"
-            f" DO UPDATE SET {column} = {old}excluded.{column}"
-        )
+    def _on_conflict(self, key: Sequence[str]) -> str:
+        """With no WHERE, SQLite would take ON for a join's."""
+        return f"WHERE TRUE ON CONFLICT ({', '.join(key)}) DO UPDATE SET"
+
+    def _refused(self, column: str, value: str) -> str:
+        return f"excluded.{column}"
 
     # Expressions
 

@@ -79,16 +79,26 @@ class MySQL(Dialect):
         return f"DELETE {alias} FROM {source} {self.join(model, alias, on, index)}"
 
     def update(
-        self, source: str, model: Table, on: str, column: str, value: str, index: str = ""
+        self,
+        source: str,
+        model: Table,
+        on: str,
+        column: str,
+        value: str,
+        index: str = "",
+        **more: str,
     ) -> str:
-        joined = self.join(model, "m", on, index)
-        return f"UPDATE {source} {joined} SET m.{self.quoted(column)} = {value}"
+        changes = ", ".join(f"m.{self.quoted(c)} = {v}" for c, v in {column: value, **more}.items())
+        return f"UPDATE {source} {self.join(model, 'm', on, index)} SET {changes}"
 
     def insert_new(self, source: str, model: Table, values: Mapping[str, str]) -> str:
         return f"INSERT IGNORE {self._into(source, model, values)}"
 
-    def _on_conflict(self, key: Sequence[str], column: str, old: str, value: str) -> str:
-        return f"ON DUPLICATE KEY UPDATE {column} = {old}{value}"
+    def _on_conflict(self, key: Sequence[str]) -> str:
+        return "ON DUPLICATE KEY UPDATE"
+
+    def _refused(self, column: str, value: str) -> str:
+        return value
 
     def compare(
         self, columns: Sequence[str], operator: str, values: Sequence[object]

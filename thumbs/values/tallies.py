@@ -1,0 +1,57 @@
+"""An item's count and its reactions, and how Redis spells them.
+
+In every store, a type's **plain** reaction has the name "". So it is just what a like of a type
+without reactions is, and only the others cost anything more.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from hashlib import sha1
+from types import MappingProxyType
+from typing import NamedTuple, Self
+
+import orjson
+
+PLAIN = ""
+NO_OTHERS: Mapping[str, int] = MappingProxyType({})
+
+
+class Tally(NamedTuple):
+    """As text it is `12`, or `12{"love":3}` if any reaction is not the plain one."""
+
+    people: int
+    others: Mapping[str, int] = NO_OTHERS
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        people, brace, rest = text.partition("{")
+        return cls(int(people), orjson.loads(brace + rest) if brace else NO_OTHERS)
+
+    def __str__(self) -> str:
+        others = orjson.dumps(dict(self.others)).decode() if self.others else ""
+        return f"{self.people}{others}"
+
+    def plus(self, people: int, others: Mapping[str, int]) -> "Tally":
+        sums = {n: self.others.get(n, 0) + others.get(n, 0) for n in {*self.others, *others}}
+        return Tally(max(self.people + people, 0), {n: k for n, k in sums.items() if k > 0})
+
+    def moved(self, before: str | None, after: str | None) -> "Tally":
+        """Give the tally once a user has changed their reaction. None stands for no like."""
+        others = {name: (name == after) - (name == before) for name in (before, after) if name}
+        return self.plus((after is not None) - (before is not None), others)
+
+
+def reaction_member(member: str) -> str:
+    """A sorted set of likes has this beside the member of a like that is not plain."""
+    return f"={member}"
+
+
+@lru_cache(maxsize=4096)
+def reaction_score(reaction: str) -> str:
+    """Give the score of that member, as write.lua does. It is below -1, as no like's is."""
+    return str(-2 - int(sha1(reaction.encode(), usedforsecurity=False).hexdigest()[:12], 16))
+
+
+def reaction_with(score: object, names: Iterable[str]) -> str:
+    """Give the one of the names that has this score, or else the plain reaction."""
+    return next((n for n in names if reaction_score(n) == str(score)), PLAIN) if score else PLAIN
