@@ -51,7 +51,7 @@ class SyncPage(PageAdmin):
                     "item": item,
                     "liked": kind == LIKE,
                 }
-                for item, user, kind, time, _stamp in records
+                for item, user, kind, time, *_rest in records
             ],
             "slices": SliceLog.objects.order_by("-sealed_at")[:SHOWN],
         }

@@ -147,7 +147,7 @@ def _store(records: list[Record], *, restore: bool) -> None:
         keys |= external_users.keys(named)
     by_shard: dict[Shard, list[Record]] = defaultdict(list)
     place = cache(shard_of)
-    for item, user, kind, time, _ in records:
+    for item, user, kind, time, *_ in records:
         by_shard[place(item)].append(Record(item, keys.get(user, user), kind, time))
     for shard, of_shard in by_shard.items():
         if restore:
