@@ -14,7 +14,7 @@ def score_plain_likes(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("thumbs", "0011_any_id"),
+        ("thumbs", "0012_joined_event_batches"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
