@@ -12,6 +12,6 @@ class BlogsConfig(AppConfig):
         from thumbs.registry import register
 
         if settings.BLOG_SITE:
-            register(Blog, count_field="thumb_count", likers=True, rankings=True)
+            register(Blog, count_field="thumb_count", likers=True, rankings=True, views=True)
             register(Comment, count_field="thumb_count", likers=True, rankings=True)
             register(Blog, "bookmark")

@@ -34,4 +34,5 @@ class ThumbsConfig(AppConfig):
                 listed=name in conf().listed_types,
                 self_likes=name not in conf().no_self_types,
                 guests=name in conf().guest_types,
+                views=name in conf().view_types,
             )

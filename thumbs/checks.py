@@ -27,8 +27,10 @@ _RANGES = {
     "num_proxies": (0, 100),
     "min_replicas": (0, 100),
     "max_backlog": (1, 10**12),
+    "max_streams": (0, 10**6),
+    "max_streams_per_address": (1, 10**6),
 }
-_KINDS_OF_TYPE = ("external", "public", "listed", "no_self")
+_KINDS_OF_TYPE = ("external", "public", "listed", "no_self", "view")
 _LOOPBACK = frozenset({None, "localhost", "127.0.0.1", "::1"})
 _OWN_DATABASE = "Give thumbs a cache alias and a Redis database that nothing else clears."
 

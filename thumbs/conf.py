@@ -28,6 +28,7 @@ class Conf:
     no_self_types: Sequence[str] = ()
     guest_types: Sequence[str] = ()
     reactions: Mapping[str, Sequence[str] | Mapping[str, int]] = field(default_factory=dict)
+    view_types: Sequence[str] = ()
     webhook_url: str = ""
     webhook_secret: str = ""
     stream_url: str = ""

@@ -36,6 +36,11 @@ class UnknownType(NotFound):
     message = _("There is no such type.")
 
 
+class NoViews(NotFound):
+    code = "views_not_counted"
+    message = _("This type does not count views.")
+
+
 class ItemNotFound(NotFound):
     code = "item_not_found"
     message = _("There is no such item.")

@@ -15,10 +15,10 @@ from django.db.models.signals import post_delete, post_save, pre_delete, pre_sav
 from thumbs.conf import conf
 from thumbs.db import latches
 from thumbs.errors import Unavailable
-from thumbs.models import ThumbCount
+from thumbs.models import ThumbCount, ViewCount
 from thumbs.ops import erasure
-from thumbs.redis import entries
-from thumbs.registry import ItemType, all_types, type_registered, types_of
+from thumbs.redis import entries, views
+from thumbs.registry import ItemType, all_types, stored_type, type_registered, types_of
 from thumbs.sync import deletions, direct
 from thumbs.values.items import Item
 
@@ -82,6 +82,8 @@ def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
             for item, age_ms in zip(items, entries.mark_created(items), strict=True):
                 if age_ms and age_ms > (monotonic() - numbered_at) * 1000 + 1:
                     deletions.item_deleted(item, vanished=True)
+            if numbered_at > -inf:
+                views.forget([item for item in items if stored_type(item.type).views])
 
     numbered_at = vars(instance).pop(_NUMBERED_AT, -inf)
     if created and not conf().direct:
@@ -101,14 +103,15 @@ def _item_deleted(*, instance: models.Model, **_: Any) -> None:
     for each in types_of(type(instance)):
         if each.key and each.key.model._meta.concrete_model is instance._meta.concrete_model:
             item = each.item_of(instance)
-            if not item or (vars(instance).get(_IS_DIRECT) and not _was_ever_liked(item)):
+            if not item or (vars(instance).get(_IS_DIRECT) and not _has_counts(item)):
                 continue
             deletions.item_deleted(item)
             direct.follow_deletion()
 
 
-def _was_ever_liked(item: Item) -> bool:
-    return ThumbCount.objects.filter(item_type=item.type, item_id=item.id).exists()
+def _has_counts(item: Item) -> bool:
+    tables = (ThumbCount, ViewCount)
+    return any(e.objects.filter(item_type=item.type, item_id=item.id).exists() for e in tables)
 
 
 @_in_own_database

@@ -34,6 +34,7 @@ class ItemType:
     visible: Visible | None = None
     filters: bool = False  # Whether the default manager may leave rows out, such as trashed ones.
     guests: bool = False
+    views: bool = False
     owner_field: "models.Field[Any, Any] | None" = None
     group_field: "models.Field[Any, Any] | None" = None
     open_field: "models.Field[Any, Any] | None" = None
@@ -127,6 +128,7 @@ def register(
     guests: bool = False,
     reactions: Reactions = (),
     score_field: str | None = None,
+    views: bool = False,
 ) -> ItemType:
     """Let users like a model's rows. Call it from `AppConfig.ready()`.
 
@@ -135,6 +137,7 @@ def register(
     `likers` and `rankings` publish who liked an item, and the most liked items.
     `visible(user, queryset)` narrows the queryset to what that user may see and like.
     `guests` lets visitors with no account like it. `visible` sees them as anonymous.
+    `views` counts views too, and shows them in states.
     `owner` names a foreign key to the user, who cannot like the row if `self_likes` is false.
     `group` names the field to rank by, and `open` a boolean field that stops likes while false.
     `reactions` lists names, or maps them to weights. `score_field` names a ThumbScoreField.
@@ -145,7 +148,7 @@ def register(
     item_type = ItemType(name, primary_key(model), field, likers, rankings, visible, filters)
     score = _mirror(model, score_field, ThumbScoreField)
     item_type = replace(
-        item_type, guests=guests, reactions=weights_of(reactions), score_field=score
+        item_type, guests=guests, views=views, reactions=weights_of(reactions), score_field=score
     )
     return _add(_with_details(item_type, model, owner, group, open, self_likes))
 
@@ -213,6 +216,7 @@ def register_external(
     self_likes: bool = True,
     guests: bool = False,
     reactions: Reactions = (),
+    views: bool = False,
 ) -> ItemType:
     """Let users like items that live in another system, under that system's ids."""
     return _add(
@@ -224,6 +228,7 @@ def register_external(
             self_likes=self_likes,
             guests=guests,
             reactions=weights_of(reactions),
+            views=views,
         )
     )
 

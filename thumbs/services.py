@@ -9,13 +9,14 @@ from django.utils.asyncio import async_unsafe
 
 from thumbs.access.callers import Caller
 from thumbs.cache.trips import perform, perform_in_bulk
+from thumbs.cache.viewing import begin_view
 from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import NotFound, ThumbsError, UnknownReaction
 from thumbs.registry import ItemType, all_types, get_type, identify
 from thumbs.sync import deletions, direct
 from thumbs.values.items import Item
 from thumbs.values.people import Person
-from thumbs.values.states import Outcome
+from thumbs.values.states import Outcome, Viewed
 
 # The user or `str(user.pk)`, the type, the id, and whether it is liked or a reaction's name.
 Change = tuple[Person | str, str, object, bool | str]
@@ -83,6 +84,28 @@ def _hide_trashed(writes: Sequence[Write]) -> None:
             for write in own:
                 if write.outcome.liked and write.outcome.id in trashed:
                     write.hide()
+
+
+@async_unsafe("Use aview() in async code.")
+def view(
+    user: Any, item_type: str | Model, item_id: object = None, *, visitor: str | None = None
+) -> Viewed:
+    """Count a view, once per viewer and item in 30 minutes.
+
+    An anonymous user needs `visitor`: any text that tells viewers apart. It is not stored.
+    """
+    person = Person.of(user)
+    if not (person.id or visitor):
+        raise TypeError("Give a signed-in user, or a visitor.")
+    operation = begin_view(user, Caller(person), *identify(item_type, item_id), visitor)
+    perform([operation])
+    return operation.answer()
+
+
+async def aview(
+    user: Any, item_type: str | Model, item_id: object = None, *, visitor: str | None = None
+) -> Viewed:
+    return await sync_to_async(view)(user, item_type, item_id, visitor=visitor)
 
 
 def delete_item(item_type: str, item_id: object) -> None:

@@ -228,6 +228,7 @@ globals().update(
         "THUMBS_NO_SELF_TYPES": [str.strip],
         "THUMBS_GUEST_TYPES": [str.strip],
         "THUMBS_REACTIONS": parse_reactions,
+        "THUMBS_VIEW_TYPES": [str.strip],
         "THUMBS_WEBHOOK_URL": str,
         "THUMBS_WEBHOOK_SECRET": str,
         "THUMBS_STREAM_URL": str,

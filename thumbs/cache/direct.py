@@ -10,6 +10,7 @@ from thumbs.access import admission, callers
 from thumbs.access.callers import VERIFIED
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read, read_stored
+from thumbs.cache.viewing import View, count_directly
 from thumbs.cache.writing import Write
 from thumbs.db import latches, shared_settings, stored
 from thumbs.db.dialect import sql
@@ -35,6 +36,9 @@ def perform(operations: Sequence[Operation]) -> None:
     _admit([each for each in operations if not each.done])
     if writes := [each for each in operations if isinstance(each, Write) and not each.done]:
         _write(writes)
+    for each in operations:
+        if isinstance(each, View) and not each.done:
+            count_directly(each)
     if reads := [each for each in operations if isinstance(each, Read) and not each.done]:
         for read in reads:
             read.give_up(NoRedis())

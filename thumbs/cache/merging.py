@@ -13,6 +13,7 @@ from thumbs.access.callers import DOUBTED
 from thumbs.cache import trips
 from thumbs.cache.lanes import Lane
 from thumbs.cache.operations import Operation
+from thumbs.cache.viewing import View
 from thumbs.cache.writing import Write
 from thumbs.db.outages import OUTAGES
 from thumbs.errors import Overloaded
@@ -25,7 +26,7 @@ READS_AT_ONCE = 50  # Of up to 100 items each.
 
 
 class Merger:
-    """Writes and reads each have warm threads, which need only Redis, and cold ones.
+    """Writes, reads and views each have warm threads, which need only Redis, and cold ones.
 
     So a slow database delays only the operations that need it, and a flood of reads no write.
     """
@@ -33,6 +34,7 @@ class Merger:
     def __init__(self) -> None:
         self._writes = self._lanes("writes", MAX_WRITES)
         self._reads = self._lanes("reads", READS_AT_ONCE)
+        self._views = self._lanes("views", MAX_WRITES)
         self._latest: dict[Hashable, Future[None]] = {}  # The last write under way, by pair.
         self._awaited: dict[Operation, tuple[Future[None], Hashable]] = {}
         self._in_line = 0  # The writes that wait for an earlier one to their pair.
@@ -50,6 +52,8 @@ class Merger:
             if earlier and self._in_line >= ROOM:
                 raise Overloaded
             self._latest[pair] = future
+        elif isinstance(operation, View):
+            lanes = self._views
         self._awaited[operation] = future, pair
         lane = lanes[operation.caller.proof is DOUBTED]
         if not earlier:

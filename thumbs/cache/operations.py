@@ -22,6 +22,7 @@ class Operation:
     offline: tuple[Item, ...] = ()  # The items that a read leaves to MySQL alone.
     misses: tuple[Miss, ...] = ()
     loads: tuple[Miss, ...] = ()  # The misses of its last try, which have been loaded since.
+    cold_views: tuple[tuple[str, Item], ...] = ()  # Each with the mark of its shard's views.
     hindrances: tuple[Hindrance, ...] = ()
     # Shards whose cache says that the caller's key is nobody's, or somebody else's.
     disputed: tuple[Shard, ...] = ()

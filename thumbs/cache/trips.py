@@ -12,10 +12,11 @@ from django.db import connection
 
 from thumbs.access import admission, callers
 from thumbs.access.callers import DOUBTED, HINTED, UNKNOWN, VERIFIED
-from thumbs.cache import TRIES, direct, reading, writing
+from thumbs.cache import TRIES, direct, reading, viewing, writing
 from thumbs.cache.loading import load
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read
+from thumbs.cache.viewing import View
 from thumbs.cache.writing import Write
 from thumbs.conf import conf
 from thumbs.db import stored
@@ -60,6 +61,9 @@ def try_warm(operations: Sequence[Operation], fills: Sequence[Command] = ()) -> 
         ready = _identify([each for each in operations if not each.done])
         if writes := [each for each in ready if isinstance(each, Write)]:
             writing.attempt(writes, fills)
+            fills = ()
+        if views := [each for each in ready if isinstance(each, View)]:
+            viewing.attempt(views, fills)
             fills = ()
         if reads := [each for each in ready if isinstance(each, Read)]:
             reading.attempt(reads, fills)
@@ -122,6 +126,7 @@ def _mend(operations: Sequence[Operation], attempt: int) -> list[Command]:
         _open_shards(operations, attempt)
         _settle_disputes([each for each in operations if each.disputed and not each.done])
         fills = load(miss for each in operations if not each.done for miss in each.misses)
+        fills += viewing.load([each for each in operations if each.cold_views and not each.done])
     except RedisUnavailable as error:
         for each in operations:
             if not each.done:

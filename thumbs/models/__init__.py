@@ -8,6 +8,7 @@ from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.models.people import Guest
 from thumbs.models.rankings import DailyCount, UnrankedChange, Week, WeekLeader
 from thumbs.models.sync import Deletion, Latch, Removal, SharedSetting, StaleMirror, SyncCursor
+from thumbs.models.views import ViewCount, ViewCursor, ViewerBucket
 
 __all__ = [
     "Alert",
@@ -31,6 +32,9 @@ __all__ = [
     "ThumbCount",
     "Unlike",
     "UnrankedChange",
+    "ViewCount",
+    "ViewCursor",
+    "ViewerBucket",
     "Week",
     "WeekLeader",
 ]

@@ -6,7 +6,7 @@ from typing import Any
 from django.core import checks
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError
 
-from thumbs.models import Thumb, ThumbCount
+from thumbs.models import Thumb, ThumbCount, ViewCount
 from thumbs.registry import all_types
 from thumbs.sync import deletions
 from thumbs.values.items import Item
@@ -36,7 +36,7 @@ def warning(names: list[str]) -> checks.Warning:
 def drop(name: str) -> int:
     """Have the sync remove all likes of a type. Give the number of its items."""
     ids: set[str] = set()
-    for rows in (Thumb.objects.all(), ThumbCount.objects.all()):
+    for rows in (Thumb.objects.all(), ThumbCount.objects.all(), ViewCount.objects.all()):
         ids.update(rows.filter(item_type=name).values_list("item_id", flat=True).distinct())
     for item_id in ids:
         deletions.item_deleted(Item.of(name, item_id))

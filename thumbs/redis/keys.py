@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2s
 from itertools import count
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from thumbs.conf import conf
@@ -18,6 +18,15 @@ ANY, ANY_META, ANY_TICKET = "thumb:*", "thumb:meta:*", "thumb:ticket:*"
 ANY_SLICES = ("thumb:temp:*:open", "thumb:temp:*:sealed")
 
 Name = TypeVar("Name", bound=str)
+
+
+class ViewKeys(NamedTuple):
+    state: str
+    open: str
+    sealed: str
+    stored: str
+    viewers: str
+    limits: str
 
 
 class Shard:
@@ -41,6 +50,10 @@ class Shard:
         self.tickets = f"thumb:ticket:{tag}:"
         self.limits = f"thumb:limit:{tag}:"
         self.unknown_ids = f"{self.limits}unknown"
+        own = f"thumb:views:{tag}"
+        self.views = ViewKeys(
+            own, f"{own}:open", f"{own}:sealed", f"{self.cached}views", f"{own}:seen", f"{own}:rate"
+        )
 
 
 def reactions_of(slice_key: str) -> str:

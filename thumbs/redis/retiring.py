@@ -25,6 +25,6 @@ def erase(shard: Shard) -> None:
     cursor = "0"
     while True:
         cursor, cached = slices.scan(shard, shard.cached, cursor)
-        send(("UNLINK", shard.meta, *cached))
+        send(("UNLINK", shard.meta, *shard.views, *cached))
         if cursor == "0":
             return

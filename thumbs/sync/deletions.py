@@ -13,7 +13,7 @@ from thumbs.errors import Unavailable
 from thumbs.models import Deletion, Unlike
 from thumbs.redis import entries, slices
 from thumbs.redis.keys import Shard, shard_of, shards
-from thumbs.sync import counts
+from thumbs.sync import counts, views
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item, Pair
 from thumbs.values.records import Record
@@ -77,6 +77,7 @@ def end_step(shard: Shard, deletion_ids: list[int]) -> None:
         if _rows(shard, batch, 1):
             return
         counts.recount(_items(batch))
+        views.drop(_items(batch))
         Unlike.objects.filter(user_id__in=_users(batch)).delete()
         outbox.delete()
     if not conf().direct:  # An external id is free for a new item.

@@ -17,10 +17,11 @@ from django.utils.translation import gettext_lazy as _
 from thumbs.conf import conf
 from thumbs.errors import ThumbsError
 from thumbs.models import Deletion, SyncCursor
-from thumbs.redis import retiring, slices
+from thumbs.redis import retiring, slices, views
 from thumbs.redis.keys import Shard, shards
 from thumbs.sync import deletions, runs
 from thumbs.sync.loop import Loop, Progress
+from thumbs.sync.views import store as store_views
 from thumbs.values.items import Item
 
 OldSettings = Callable[[], override_settings]
@@ -96,6 +97,7 @@ def _close_and_drain(shard: Shard, progress: Progress | None) -> None:
     loop = Loop(shard, progress=progress)
     while slices.backlogs([shard])[0].records and loop.turn():
         pass
+    store_views(shard)
 
 
 @transaction.atomic
@@ -110,7 +112,7 @@ def _switch(old_settings: OldSettings, replace: Callable[[], None]) -> bool:
             return True
         if not all(each.closed and not each.records for each in slices.backlogs()):
             return False
-        if not retiring.retire(shards()):
+        if any(map(views.waiting, shards())) or not retiring.retire(shards()):
             return False
     SyncCursor.objects.all().delete()
     replace()

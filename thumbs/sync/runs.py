@@ -11,7 +11,7 @@ from thumbs.conf import conf
 from thumbs.models import Deletion, Rebuild, SyncCursor
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard
-from thumbs.sync import deletions, direct
+from thumbs.sync import deletions, direct, views
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.items import Item
 from thumbs.values.records import Record
@@ -26,6 +26,7 @@ def sync(shard: Shard, *, budget: float = inf, progress: Progress | None = None)
         return
     started, deadline = timezone.now(), monotonic() + budget
     Loop(shard, progress=progress).drain()
+    views.store(shard)
     SyncCursor.objects.filter(shard=shard.number).update(
         last_run_at=timezone.now(), stored_until=started
     )
@@ -72,4 +73,5 @@ def rebuild(shard: Shard, *, progress: Progress | None = None) -> None:
         if queued and slices.close(shard, slices.fresh_id(), seen_mark=mark):
             break
     Rebuild.objects.create(shard=shard.number, cause=Rebuild.Cause.MANUAL)
+    views.store(shard)
     Loop(shard, progress=progress).drain()

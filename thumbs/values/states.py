@@ -26,6 +26,12 @@ class Outcome(State):
 
 
 @dataclass
+class Viewed:
+    views: int
+    counted: bool  # False for a repeat, a crawler or a prefetch.
+
+
+@dataclass
 class Liker:
     user: Any
     liked_at: datetime

@@ -27,7 +27,7 @@ from thumbsite.metrics import traffic
 
 Show = Callable[[Operation], object]
 
-_METHODS = frozenset({"GET", "PUT", "DELETE"})
+_METHODS = frozenset({"GET", "PUT", "POST", "DELETE"})
 _ROUTES: list[tuple[Any, Any, str]] = [
     (url.pattern.regex.match, view, str(url.pattern))
     for url in api_urls.urlpatterns
