@@ -40,6 +40,7 @@ class Reader:
             "method": "GET",
             "scheme": "http",
             "path": f"/api/v1{path}",
+            "raw_path": f"/api/v1{path}".encode(),
             "query_string": query.encode(),
             "headers": [(b"host", b"localhost")],
             "client": (address, 1),
