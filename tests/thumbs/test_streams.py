@@ -99,6 +99,8 @@ def test_sends_every_item_and_then_each_change(follow, alice, blog):
     assert counts_in(reader.next()) == [("comment", str(comment.pk), 1)]
     services.unlike(alice, comment)
     assert counts_in(reader.next()) == [("comment", str(comment.pk), 0)]
+    services.view(alice, blog)
+    assert states_in(reader.next())[0]["views"] == 1
 
 
 def test_a_reader_that_falls_behind_gets_only_the_latest(follow, make_user, blog):

@@ -7,8 +7,9 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from rest_framework.permissions import IsAuthenticated, IsAuthenticatedOrReadOnly
 
+from tests.downtime import mysql_down, redis_down
 from tests.likes import sync
-from thumbs import registry, services
+from thumbs import registry, selectors, services
 from thumbs.api.base import ApiView
 from thumbs.errors import ItemNotFound
 from thumbs.models import ViewCount
@@ -45,6 +46,33 @@ def test_a_viewer_counts_once_per_item(api, alice, blog, make_blog):
     assert view(visitor, other) == (1, True)
     assert stored() == {f"blog:{blog.pk}": 2, f"blog:{other.pk}": 1}
     assert view(visitor, blog) == (2, False)
+
+
+@pytest.mark.on_both_servers
+def test_states_have_the_views_stored_or_not(api, redis, alice, bob, blog):
+    def views_in(path):
+        return api(alice).get(path).json().get("views")
+
+    assert views_in(f"/thumbs/blog/{blog.pk}") == 0
+    services.view(alice, blog)
+    sync()
+    redis.flushall()
+    services.view(bob, blog)
+    assert views_in(f"/thumbs/blog/{blog.pk}") == 2
+    assert views_in(f"/thumbs/bookmark/{blog.pk}") is None
+    assert {selectors.state(AnonymousUser(), blog).views for _ in range(15)} == {2}
+
+
+@pytest.mark.with_redis
+def test_states_outlast_either_store(alice, bob, blog):
+    services.like(alice, blog)
+    with mysql_down():
+        assert (state := selectors.state(alice, blog)).liked
+    assert "views" not in vars(state)
+    services.view(alice, blog)
+    sync()
+    with redis_down():
+        assert selectors.state(alice, blog).views == 1
 
 
 def test_a_viewer_counts_again_later(alice, blog, monkeypatch):

@@ -30,6 +30,8 @@ class StateSerializer(serializers.Serializer[Any]):
     )
     score = serializers.IntegerField(required=False, help_text=_REACTING)
 
+    views = serializers.IntegerField(required=False, help_text="In reads of a type with views.")
+
 
 class OutcomeSerializer(StateSerializer):
     changed = serializers.BooleanField(help_text="False for a repeat.")

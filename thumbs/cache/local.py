@@ -21,7 +21,8 @@ MAX_CACHED = 1_000
 MAX_COUNTED = 50_000
 REPORT_EVERY = 3.0
 
-Reading = tuple[bool, int, bool, Mapping[str, int], str]  # Liked, count, live, others, reaction.
+# Liked, count, live, others, reaction, views.
+Reading = tuple[bool, int, bool, Mapping[str, int], str, int | None]
 
 
 class Due(NamedTuple):

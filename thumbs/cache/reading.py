@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import Any
 
 from thumbs import reactions
@@ -10,13 +11,15 @@ from thumbs.cache.loading import Miss
 from thumbs.cache.local import Due, Reading, local_counts
 from thumbs.cache.operations import Operation
 from thumbs.db import stored
+from thumbs.db import views as stored_views
 from thumbs.errors import ItemNotFound, RedisUnavailable
-from thumbs.redis import state
+from thumbs.redis import state, views
 from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.script import Command
 from thumbs.redis.entries import ABSENT, UNKNOWN
 from thumbs.redis.keys import Shard, by_shard
 from thumbs.registry import ItemType
+from thumbs.values.batches import batched
 from thumbs.values.items import Item
 from thumbs.values.people import NOBODY, differ
 from thumbs.values.states import State
@@ -24,19 +27,26 @@ from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally, reaction_with
 
 MAX_ITEMS = 1000  # In one read.
 
+# Per item: the mark of its shard's views, and its views if Redis knows them.
+Views = dict[Item, tuple[str, int | None]]
+
 
 class Read(Operation):
     """Gets the states of some items of one type: from Redis, or from MySQL where Redis cannot."""
 
     _due: Due | None = None
 
-    def __init__(self, caller: Caller, item_type: ItemType, ids: Iterable[str]) -> None:
+    def __init__(
+        self, caller: Caller, item_type: ItemType, ids: Iterable[str], *, fresh: bool = False
+    ) -> None:
+        """A `fresh` read takes nothing from this process's memory, and makes no item hot."""
         self.caller, self.item_type, type_name = caller, item_type, item_type.name
         self.palette = reactions.palette(item_type)
+        self.wants_views = item_type.views
         self.asked = [(each, Item.of(type_name, each)) for each in ids]
         self.unknown = list({item: None for _, item in self.asked})
         self.known: dict[Item, Reading | None] = {}  # None for an item that is absent.
-        if not (caller.claim.names_user if caller.claim else caller.person.id):
+        if not fresh and not (caller.claim.names_user if caller.claim else caller.person.id):
             hits, self._due = local_counts.look_up(self.unknown)
             self.known.update(hits)
             self.narrow()
@@ -55,10 +65,12 @@ class Read(Operation):
         item_type, known, states = self.item_type, self.known, []
         for each, item in self.asked:
             if found := known[item]:
-                liked, count, live, others, own = found
+                liked, count, live, others, own, viewed = found
                 states.append(shown := State(item_type.name, each, liked, count, live))
                 if self.palette:
                     self.palette.describe(shown, others, own)
+                if viewed is not None:
+                    shown.views = viewed
         return states
 
     def only(self) -> State:
@@ -79,7 +91,9 @@ class Read(Operation):
         self.unknown = [item for item in self.unknown if item not in settled]
         self.done |= not self.unknown and not self.offline
 
-    def take(self, shard: Shard, mark: str, items: list[Item], counts: Any, scores: Any) -> None:
+    def take(
+        self, shard: Shard, mark: str, items: list[Item], counts: Any, scores: Any, seen: Views
+    ) -> None:
         """Note what a script's reply tells, and what it does not."""
         caller = self.caller
         if counts is None:
@@ -98,28 +112,35 @@ class Read(Operation):
         chosen = dict(zip(items, scores[len(items) :], strict=False))
         for item, cached, score in zip(items, counts, scores, strict=False):
             count: Any = loaded.get(item) if loaded and cached is None else cached
+            viewed = seen[item][1] if item in seen else None
+            lacks_views = self.wants_views and viewed is None
             if count == ABSENT:
                 known[item] = None
-            elif count not in UNKNOWN and (score or complete):
+            elif count not in UNKNOWN and (score or complete) and not lacks_views:
                 liked = score is not None and score[0] != "-"
                 known[item] = (
-                    (liked, int(count), True, NO_OTHERS, PLAIN)
+                    (liked, int(count), True, NO_OTHERS, PLAIN, viewed)
                     if count.isdigit()
-                    else _with_reactions(liked, count, chosen.get(item))
+                    else _with_reactions(liked, count, chosen.get(item), viewed)
                 )
             else:
                 if count in UNKNOWN:
                     cold_items.append(item)
                 if not (score or complete):
                     cold_pairs.append((item, user))
+        self.cold_views += self._without_views(items, seen)
         if cold_items or cold_pairs:
             cold_users = [] if marker else [user]
             self.misses += (Miss(shard, mark, cold_items, cold_users, cold_pairs, loaded={}),)
 
+    def _without_views(self, items: list[Item], seen: Views) -> tuple[tuple[str, Item], ...]:
+        waiting = [item for item in items if item not in self.known] if self.wants_views else ()
+        return tuple((seen[i][0], i) for i in waiting if i in seen and seen[i][1] is None)
 
-def _with_reactions(liked: bool, tally: str, score: str | None) -> Reading:
+
+def _with_reactions(liked: bool, tally: str, score: str | None, viewed: int | None) -> Reading:
     people, others = Tally.parse(tally)
-    return liked, people, True, others, reaction_with(score, others)
+    return liked, people, True, others, reaction_with(score, others), viewed
 
 
 def begin_read(user: Any, caller: Caller, item_type: ItemType, item_ids: Iterable[object]) -> Read:
@@ -145,15 +166,25 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
         )
         for shard, group in groups.items()
     ]
-    replies = send_each([*fills, *calls])[len(fills) :]
-    for (shard, group), reply in zip(groups.items(), replies, strict=True):
+    viewed = {item for read in reads if read.wants_views for item in read.unknown}
+    pages = [
+        (s, page) for s, items in by_shard(viewed).items() for page in batched(items, MAX_ITEMS)
+    ]
+    replies = send_each([*fills, *calls, *starmap(views.read, pages)])[len(fills) :]
+    seen: Views = {
+        item: (reply[0], number)
+        for (_, page), reply in zip(pages, replies[len(calls) :], strict=True)
+        if isinstance(reply, list)
+        for item, number in zip(page, reply[1], strict=True)
+    }
+    for (shard, group), reply in zip(groups.items(), replies, strict=False):
         for n, (read, items) in enumerate(group, 1):
             if isinstance(reply, RedisUnavailable) or reply == ["closed"]:
                 read.offline += tuple(items)
             elif isinstance(reply, Exception):
                 read.fail(reply)
             elif reply[0] == "ok":
-                read.take(shard, reply[1], items, reply[2 * n], reply[2 * n + 1])
+                read.take(shard, reply[1], items, reply[2 * n], reply[2 * n + 1], seen)
             else:
                 read.hindrances += ((shard, reply),)
     for read in reads:
@@ -175,10 +206,12 @@ def read_stored(reads: Sequence[Read], *, live: bool = False) -> None:
             if item in counts
         ]
     )
+    found = stored_views.counts({i for read in reads if read.wants_views for i in read.offline})
     for read in reads:
         for item in read.offline:
+            viewed = found[item].views if item in found else None
             row, tally = rows.get((item, read.caller.person.id)), counts.get(item)
             own = row.reaction if row else PLAIN
-            read.known[item] = tally and (bool(row), tally.people, live, tally.others, own)
+            read.known[item] = tally and (bool(row), tally.people, live, tally.others, own, viewed)
         read.offline = ()
         read.narrow()

@@ -11,16 +11,18 @@ from django.db import connection, transaction
 from thumbs.access import admission, limits
 from thumbs.access.callers import DOUBTED, Caller
 from thumbs.cache.operations import Operation
+from thumbs.cache.reading import Read
 from thumbs.conf import conf
 from thumbs.db import latches
 from thumbs.db import views as stored_views
+from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.db.testing import in_isolated_tests
 from thumbs.errors import BacklogFull, ItemNotFound, NoViews, RateLimited, RedisInUse
 from thumbs.ops.metrics import LIMITED
 from thumbs.redis import views
 from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.script import Command
-from thumbs.redis.keys import by_shard, shard_of
+from thumbs.redis.keys import Shard, shard_of
 from thumbs.registry import ItemType
 from thumbs.sync import durability
 from thumbs.values.items import Item
@@ -123,21 +125,25 @@ def _take(view: View, mark: str, code: int, number: int) -> None:
 
 def load(operations: Sequence[Operation]) -> list[Command]:
     """Read the stored views that Redis lacked. Give the commands that cache them."""
-    cold: dict[str, set[Item]] = defaultdict(set)
+    cold: dict[tuple[Shard, str], set[Item]] = defaultdict(set)
     for each in operations:
         for mark, item in each.cold_views:
-            cold[mark].add(item)
-    fills, existing = [], set[Item]()
-    for mark, of_mark in cold.items():
-        for shard, items in by_shard(of_mark).items():
-            if found := stored_views.of_existing(items, shard.views.state):
-                existing.update(found)
-                fills.append(views.fill(shard, mark, found))
-    for each in operations:
-        if isinstance(each, View) and each.cold_views and each.item not in existing:
-            each.fail(ItemNotFound())
+            cold[shard_of(item), mark].add(item)
         each.cold_views = ()
-    return fills
+    try:
+        loaded = {at: stored_views.of_existing(cold[at], at[0].views.state) for at in cold}
+    except DATABASE_OUTAGES as error:
+        for each in operations:
+            if isinstance(each, Read):  # Its likes need no database, and go on.
+                each.wants_views = False
+            else:
+                each.fail(error)
+        return []
+    existing = {item for found in loaded.values() for item in found}
+    for each in operations:
+        if isinstance(each, View) and each.item not in existing:
+            each.fail(ItemNotFound())
+    return [views.fill(*at, found) for at, found in loaded.items() if found]
 
 
 def count_directly(view: View) -> None:

@@ -22,6 +22,7 @@ MOST, BYTES_EACH = 65_536, 1000
 MEMORY_SHARE = 0.2  # Of maxmemory. The rest is for likes.
 
 _count = Script("count_views")
+_read = Script("read_views")
 _fill = Script("fill_views")
 _seal = Script("seal_views")
 _release = Script("release_views")
@@ -49,6 +50,10 @@ def count(
         args += (len(tickets), f"{user}:{fingerprint}", item, address if rate else "")
         args += (viewer.bucket % most, viewer.digest) if viewer else ("", "")
     return _count(keys, args)
+
+
+def read(shard: Shard, items: Sequence[Item]) -> Command:
+    return _read(shard.views[:4], items)
 
 
 def fill(shard: Shard, mark: str, stored: Mapping[Item, tuple[int, int]]) -> Command:

@@ -18,6 +18,7 @@ class State:
     reaction = cast("str | None", None)
     counts = cast("dict[str, int] | None", None)
     score = cast("int | None", None)
+    views = cast("int | None", None)  # Of a type that counts them. An Outcome has none.
 
 
 @dataclass

@@ -33,7 +33,9 @@ def read(items: Iterable[Item]) -> Frames:
     frames: Frames = {}
     try:
         for some in batched(items, MAX_ITEMS):
-            reads = [Read(Caller(NOBODY), t, ids) for t, ids in stored.by_type(some).items()]
+            reads = [
+                Read(Caller(NOBODY), t, ids, fresh=True) for t, ids in stored.by_type(some).items()
+            ]
             perform(reads)
             frames |= frames_of(state for each in reads for state in each.answer())
     except Exception:
