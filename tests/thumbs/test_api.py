@@ -22,8 +22,8 @@ def test_like_repeat_read_and_unlike(api, alice, blog):
     state = {"type": "blog", "id": str(blog.pk), "liked": True, "count": 1, "live": True}
     assert client.put(url).json() == {**state, "changed": True}
     assert client.put(url).json() == {**state, "changed": False}
-    assert client.get(url).json() == client.get(f"{url}/").json() == state
-    assert api().get(url).json() == {**state, "liked": False}
+    assert client.get(url).json() == client.get(f"{url}/").json() == {**state, "views": 0}
+    assert api().get(url).json() == {**state, "liked": False, "views": 0}
     assert client.delete(url).json() == {**state, "liked": False, "count": 0, "changed": True}
 
 

@@ -71,7 +71,7 @@ def test_likes_that_wait_together_are_one_script_call(api, front, make_user, blo
         states = front.together([like(client, blog, "GET") for client in clients])
     assert [each.json()["count"] for each in answers] == list(range(1, 21))
     assert all(each.json()["liked"] for each in states)
-    assert [call for call in calls if call != "INFO"] == ["write", "read"]
+    assert [call for call in calls if call != "INFO"] == ["write", "read", "read_views"]
 
 
 def test_misses_that_wait_together_are_one_set_of_queries(api, front, warm, blog):
