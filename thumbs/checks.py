@@ -5,12 +5,13 @@ from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.core import checks
 from django.core.cache import DEFAULT_CACHE_ALIAS
 from django.core.cache.backends.redis import RedisCache as DjangoRedisCache
 from django.core.checks import CheckMessage, Error
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection
+from django.db import connection, models
 from django.utils.module_loading import import_string
 
 from thumbs import events, extras
@@ -54,9 +55,35 @@ def check_database(**_: Any) -> list[CheckMessage]:
                 id="thumbs.E011",
             )
         )
+    elif connection.vendor == "sqlite" and not conf().direct:
+        errors.append(
+            Error(
+                "Redis needs PostgreSQL, MySQL or MariaDB behind it, and not SQLite.",
+                hint="With THUMBS_CACHE = None, likes go straight to SQLite.",
+                id="thumbs.E013",
+            )
+        )
     if not settings.USE_TZ:
         errors.append(Error("USE_TZ must be on: likes are stored in UTC.", id="thumbs.E012"))
     return errors
+
+
+@checks.register("thumbs", checks.Tags.models)
+def check_cascades(**_: Any) -> list[CheckMessage]:
+    """Likes follow a deletion by its signal, and Django 6.1's DB_CASCADE sends none."""
+    cascade = getattr(models, "DB_CASCADE", None)
+    followed = {get_user_model(), *(each.key.model for each in all_types() if each.key)}
+    return [
+        Error(
+            f"DB_CASCADE would delete rows of {model._meta.label} and leave their likes.",
+            hint="Use CASCADE.",
+            obj=field,
+            id="thumbs.E014",
+        )
+        for model in followed
+        for field in model._meta.fields
+        if cascade and field.remote_field and field.remote_field.on_delete is cascade
+    ]
 
 
 @checks.register("thumbs", checks.Tags.caches)

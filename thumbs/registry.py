@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.core.exceptions import ImproperlyConfigured
+from django.core.exceptions import EmptyResultSet, ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
 
@@ -105,9 +105,14 @@ class ItemType:
 
 def _is_whole_table(rows: models.QuerySet[Any]) -> bool:
     """Ask it of each queryset, since a manager may filter only now and then, as for a tenant."""
-    query = rows.query
-    joins = len(query.alias_map) > 1 or query.extra_tables
-    return not (query.where or joins or query.combinator or query.distinct_fields)
+    try:
+        return _as_sql(rows) == _as_sql(models.QuerySet(rows.model))
+    except EmptyResultSet:
+        return False
+
+
+def _as_sql(rows: models.QuerySet[Any]) -> str:
+    return str(rows.order_by().values("pk").query)
 
 
 _types: dict[str, ItemType] = {}

@@ -82,7 +82,9 @@ def test_an_unsafe_redis(settings, tmp_path, alice, blog, options, cause):
         pytest.param("synchronous_commit=off", marks=pytest.mark.database("postgres")),
     ],
 )
-def test_an_unsafe_database(settings, database_server, tmp_path, alice, blog, cause):
+@pytest.mark.parametrize("cache", ["thumbs", None])
+def test_an_unsafe_database(settings, database_server, tmp_path, alice, blog, cause, cache):
+    settings.THUMBS_CACHE = cache
     configure(database_server, *cause.split("="))
     with Redis(tmp_path) as server, redis_at(server.url):
         assert_refused_until_accepted(settings, cause, alice, blog)

@@ -19,7 +19,7 @@ from thumbs.db.testing import in_isolated_tests
 from thumbs.errors import ItemNotFound, NoRedis, RedisInUse
 from thumbs.events import outbox
 from thumbs.redis.keys import shards
-from thumbs.sync import apply, weeks
+from thumbs.sync import apply, durability, weeks
 from thumbs.sync.direct import import_is_expected
 from thumbs.values.items import Pair
 from thumbs.values.people import differ
@@ -35,6 +35,8 @@ def perform(operations: Sequence[Operation]) -> None:
     """Bring each operation to its end, in the caller's transaction if there is one."""
     _admit([each for each in operations if not each.done])
     if writes := [each for each in operations if isinstance(each, Write) and not each.done]:
+        if not in_isolated_tests():  # Whose database may well be set up for speed.
+            durability.require()
         _write(writes)
     for each in operations:
         if isinstance(each, View) and not each.done:

@@ -32,7 +32,8 @@ def check_servers(**_: Any) -> list[CheckMessage]:
     if check_cache() or check_values():
         return []
     if conf().direct:
-        return [checks.Info(f"Loss window: {durability.loss_window([])}.", id="thumbs.I031")]
+        window = checks.Info(f"Loss window: {durability.loss_window([])}.", id="thumbs.I031")
+        return [*_unaccepted([]), window]
     try:
         setups = server.setups()
     except RedisIsCluster as error:

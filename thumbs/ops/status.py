@@ -72,6 +72,7 @@ def pulse() -> Status:
             found.problems.append(problems.of_error(RedisInUse()))
         else:
             found.pending, found.lag_seconds = 0, 0.0
+        _review_durability(found)
         return found
     _ask_redis(found, shards=cursors[0].shard_count if cursors else conf().shards)
     if found.lag_seconds is not None:
@@ -81,13 +82,17 @@ def pulse() -> Status:
             if problem := problems.of_sync(cursors, behind=found.is_behind):
                 found.problems.append(problem)
     if found.redis_up:
-        try:
-            durability.review(with_mysql=found.mysql_up)
-        except Unavailable as error:
-            found.problems.append(problems.of_error(error))
+        _review_durability(found)
     if found.closed_shards:
         found.problems.append(problems.of_error(Rebuilding()))
     return found
+
+
+def _review_durability(found: Status) -> None:
+    try:
+        durability.review(with_mysql=found.mysql_up)
+    except Unavailable as error:
+        found.problems.append(problems.of_error(error))
 
 
 def status() -> Status:

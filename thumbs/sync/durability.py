@@ -40,7 +40,7 @@ def review(*, with_mysql: bool = True) -> None:
     if conf().accept_loss:
         return
     if monotonic() > _verdict.until:
-        _verdict.risks = risks(redis.setups(), with_mysql=with_mysql)
+        _verdict.risks = risks([] if conf().direct else redis.setups(), with_mysql=with_mysql)
         _verdict.until = monotonic() + (UNSAFE_SECONDS if _verdict.risks else SAFE_SECONDS)
     if found := _verdict.risks:
         raise UnsafeStore(found)

@@ -24,5 +24,7 @@ def for_beat() -> None:
 
 def _limit(seconds: int, **options: float) -> None:
     """Every thread's connection shares these options, and reads them as it connects."""
+    if connection.vendor == "sqlite":  # There is no server to wait for.
+        return
     connection.close()
     connection.settings_dict["OPTIONS"].update(options, read_timeout=seconds)

@@ -1,47 +1,12 @@
-from collections.abc import Generator
-from contextlib import suppress
 from math import inf
-from time import monotonic
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
 
 from thumbs.db.vendors.postgresql import PostgreSQL
+from thumbsite.db.postgresql.limits import Connection, limited_cursor
 from thumbsite.db.recovery import Recovering
-
-_CANCEL_SECONDS = 0.4
-
-
-class Connection(psycopg.Connection[Any]):
-    """Has time limits. libpq has none, and behind a pooler the server's would bind other clients.
-
-    A slow statement is cancelled, and a server that stays silent even then is given up.
-    """
-
-    statement_timeout = read_timeout = inf
-
-    def wait(self, gen: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().wait(self._limited(gen), *args, **kwargs)
-
-    def _limited(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-        started, cancel_after, ready = monotonic(), self.statement_timeout, None
-        while True:
-            try:
-                awaited = exchange.send(ready)
-            except StopIteration as end:
-                return end.value
-            ready = yield awaited  # psycopg comes back ten times a second, ready or not.
-            if ready:
-                continue
-            waited = monotonic() - started
-            if waited > self.read_timeout:
-                self.close()
-                raise psycopg.OperationalError(f"No answer in {self.read_timeout} seconds.")
-            if waited > cancel_after:
-                cancel_after = inf
-                with suppress(psycopg.OperationalError):
-                    self.cancel_safe(timeout=_CANCEL_SECONDS)
 
 
 class _Driver:
@@ -54,6 +19,7 @@ class _Driver:
         self, *, read_timeout: float = inf, statement_timeout: float = inf, **params: Any
     ) -> Connection:
         connection = Connection.connect(**params)
+        connection.cursor_factory = limited_cursor(connection.cursor_factory)
         connection.read_timeout, connection.statement_timeout = read_timeout, statement_timeout
         return connection
 
