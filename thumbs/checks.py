@@ -55,14 +55,6 @@ def check_database(**_: Any) -> list[CheckMessage]:
                 id="thumbs.E011",
             )
         )
-    elif connection.vendor == "sqlite" and not conf().direct:
-        errors.append(
-            Error(
-                "Redis needs PostgreSQL, MySQL or MariaDB behind it, and not SQLite.",
-                hint="With THUMBS_CACHE = None, likes go straight to SQLite.",
-                id="thumbs.E013",
-            )
-        )
     if not settings.USE_TZ:
         errors.append(Error("USE_TZ must be on: likes are stored in UTC.", id="thumbs.E012"))
     return errors
@@ -102,6 +94,10 @@ def check_cache(**_: Any) -> list[CheckMessage]:
     if alias in {DEFAULT_CACHE_ALIAS, settings.SESSION_CACHE_ALIAS}:
         message = f"THUMBS_CACHE is {alias!r}, which is the default cache or the sessions' cache."
         return [Error(message, hint=_OWN_DATABASE, id="thumbs.E021")]
+    if connection.vendor == "sqlite":
+        message = "Redis needs PostgreSQL, MySQL or MariaDB behind it, and not SQLite."
+        hint = "With THUMBS_CACHE = None, likes go straight to SQLite."
+        return [Error(message, hint=hint, id="thumbs.E013")]
     try:
         databases = _databases(own)
         sharers = [

@@ -1,13 +1,13 @@
 """What only direct mode does. `--direct` runs the other tests in it."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 from random import Random
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
-from django.db import connections, transaction
+from django.db import connection, connections, transaction
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
@@ -17,6 +17,7 @@ from thumbs import selectors, services
 from thumbs.admin import chart
 from thumbs.cache import direct
 from thumbs.db import rankings
+from thumbs.db.locks import writing
 from thumbs.events import courier, delivery, outbox
 from thumbs.models import Compensation, Deletion, EventBatch, Removal, Thumb, UnrankedChange, Week
 from thumbs.ops import jobs, moderation, schedules
@@ -237,3 +238,21 @@ def test_the_status_and_the_admin_miss_no_redis(alice, blog, admin_client):
         assert "Redis is" not in text
     assert admin_client.get("/readyz").json()["status"] == "ok"
     assert "direct mode" in run("rebuild_thumbs").failed
+
+
+@pytest.mark.database("sqlite")
+def test_an_import_outwaits_sqlites_timeout(alice, blog):
+    def import_impatiently():
+        connection.cursor().execute("PRAGMA busy_timeout = 0")
+        rows = csv_of((alice.pk, "blog", blog.pk)).splitlines(keepends=True)
+        try:
+            return sum(each.good for each in importing.import_likes(rows, clock=Clock()))
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        with writing():
+            imported = pool.submit(import_impatiently)
+            assert not wait([imported], timeout=0.3).done
+        assert imported.result() == 1
+    assert_settled(blog, alice)

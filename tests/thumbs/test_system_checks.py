@@ -2,8 +2,9 @@
 
 import pytest
 from django.core.checks import run_checks
-from django.db import connection
+from django.db import connection, models
 
+from blogs.models import Blog
 from tests.downtime import mysql_down, redis_at, redis_down
 from tests.likes import sync
 from thumbs.conf import conf
@@ -55,6 +56,20 @@ def test_a_wrong_database(monkeypatch):
     assert found() == ["E011"]
     monkeypatch.setattr(connection, "vendor", "oracle")
     assert found() == ["E010"]
+
+
+@pytest.mark.database("sqlite")
+def test_redis_in_front_of_sqlite(settings):
+    settings.THUMBS_CACHE = "thumbs"
+    assert found() == ["E013"]
+
+
+def test_a_cascade_in_the_database(monkeypatch):
+    cascade = getattr(models, "DB_CASCADE", object())  # Since Django 6.1.
+    monkeypatch.setattr(models, "DB_CASCADE", cascade, raising=False)
+    assert found() == []
+    monkeypatch.setattr(Blog._meta.get_field("author").remote_field, "on_delete", cascade)
+    assert found() == ["E014"]
 
 
 def test_the_default_cache_will_not_do(settings):

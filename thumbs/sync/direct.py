@@ -10,6 +10,7 @@ from django.db import transaction
 
 from thumbs.conf import conf
 from thumbs.db import latches, shared_settings
+from thumbs.db.dialect import sql
 from thumbs.db.locks import writing
 from thumbs.errors import RedisInUse
 from thumbs.events import outbox
@@ -29,7 +30,7 @@ def store(shard: Shard, records: Sequence[Record]) -> None:
     """Apply refresh or import records. Of two for one pair the first counts, as in a slice."""
     first = {record[:2]: record for record in reversed(records)}
     for chunk in batched(sorted(first.values()), CHUNK):
-        with writing():
+        with sql.taking_turns(), writing():
             if not latches.hold({each.item for each in chunk}, {each.user for each in chunk}):
                 raise RedisInUse
             outbox.record(apply(shard, chunk, floor=0).changes)
@@ -37,7 +38,8 @@ def store(shard: Shard, records: Sequence[Record]) -> None:
 
 def expect_import() -> None:
     """Have unlikes noted for a while even if they change nothing, as the file may have the like."""
-    shared_settings.overrule(_IMPORT_UNTIL, str(int(time()) + IMPORT_SECONDS))
+    with sql.taking_turns():
+        shared_settings.overrule(_IMPORT_UNTIL, str(int(time()) + IMPORT_SECONDS))
 
 
 def import_is_expected() -> bool:

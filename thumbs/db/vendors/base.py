@@ -6,7 +6,7 @@ index lookup per row, for one row or for thousands, and costs Python no escaping
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Any, Literal
 
@@ -235,6 +235,10 @@ class Dialect(ABC):
     def lock_for_writing(self, model: Table) -> None:
         """See `locks.writing`. A database that locks rows needs nothing."""
         return
+
+    def taking_turns(self) -> AbstractContextManager[None]:
+        """Do one of a long job's many transactions. A database that queues needs nothing."""
+        return nullcontext()
 
     # The server
 

@@ -1,16 +1,20 @@
 """SQLite. Times are text, written exactly as Django writes them, so that they compare as text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
+from time import monotonic, sleep
+from typing import Any
 
 from django.core.files import locks
+from django.db import OperationalError, connection
 
 from thumbs.db.vendors.base import Dialect, Fault, Table
 from thumbs.values.ids import PrimaryKey, UuidKey
 
 _UUID_PARTS = ((1, 8), (9, 4), (13, 4), (17, 4), (21, 12))
+_WORK_SECONDS, _REST_SECONDS, _PATIENCE_SECONDS = 1, 0.11, 60
 _FAULTS: dict[str, Fault] = {  # Its codes do not tell a missing table from a slip of syntax.
     "no such table": "not_migrated",
     "no such column": "not_migrated",
@@ -26,6 +30,8 @@ class SQLite(Dialect):
 
     GREATEST = "MAX"
     FOR_UPDATE = FOR_SHARE = AS_UPDATE_OF_M = SKIP_LOCKED = ""
+
+    _rested_at = 0.0
 
     def rows(self, **columns: str) -> str:
         listed = ", ".join(
@@ -80,6 +86,35 @@ class SQLite(Dialect):
 
     def lock_for_writing(self, model: Table) -> None:
         self.select(f"DELETE FROM {self.table(model)} WHERE FALSE")
+
+    @contextmanager
+    def taking_turns(self) -> Iterator[None]:
+        """SQLite has no queue: who waits tries again, but soon only ten times a second.
+
+        So try far more often, to find a busy writer's gaps, and leave a gap that others will find.
+        """
+        if connection.in_atomic_block:
+            yield
+            return
+        with connection.execute_wrapper(self._insist):
+            yield
+        if monotonic() - self._rested_at > _WORK_SECONDS:
+            sleep(_REST_SECONDS)
+            self._rested_at = monotonic()
+
+    def _insist(self, execute: Callable[..., Any], *query: Any) -> Any:
+        driver, deadline = connection.connection, monotonic() + _PATIENCE_SECONDS
+        (usual,) = driver.execute("PRAGMA busy_timeout").fetchone()
+        driver.execute("PRAGMA busy_timeout = 1")
+        try:
+            while True:
+                try:
+                    return execute(*query)
+                except OperationalError as error:
+                    if self.fault(error) != "conflict" or monotonic() > deadline:
+                        raise
+        finally:
+            driver.execute(f"PRAGMA busy_timeout = {usual}")
 
     def fault(self, error: BaseException) -> Fault | None:
         return next((fault for text, fault in _FAULTS.items() if text in str(error)), None)
