@@ -11,7 +11,7 @@ from pathlib import Path
 
 import django
 
-from benchmarks import compare, soak
+from benchmarks import compare, soak, upgrade
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
@@ -23,13 +23,23 @@ from thumbsite.dev.databases import DATABASES
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("suite", nargs="?", choices=["compare", "scale", "store", "soak"], default="compare")
+    add(
+        "suite",
+        nargs="?",
+        choices=["compare", "scale", "store", "upgrade", "soak"],
+        default="compare",
+    )
     add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
     add("--blogs", type=int, default=10_000, help="default: %(default)s")
     add("--members", type=int, default=1_000_000, help="a host's users, in the mix and the soak")
     add("--seconds", type=float, help="of each run; default: 2, and 600 for soak")
-    add("--rows", type=int, default=2_000_000, help="scale: the large table's; store uses a fifth")
+    add(
+        "--rows",
+        type=int,
+        default=2_000_000,
+        help="of the large table; store uses a fifth",
+    )
     add("--json", type=Path, help="write every sample to this file")
     add = parser.add_argument_group("compare").add_argument
     works = compare.WORKS
@@ -75,6 +85,8 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
             sync_seconds=options.sync_seconds,
             members=options.members,
         )
+    elif options.suite == "upgrade":
+        upgrade.run(stack, figures, rows=options.rows)
     elif options.suite == "soak":
         soak.run(stack, figures, seconds=options.seconds or 600, members=options.members)
     else:
