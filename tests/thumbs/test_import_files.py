@@ -26,7 +26,7 @@ SAVED = {
     "spaces": CLEAN.replace(",", " , "),
     "quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n  \n"),
-    "title": 'Likes; "März, 2024\n\n'.encode("cp1252") + CLEAN.encode(),
+    "title": 'Likes; "März, 2024\n\n' + CLEAN,
     "joined": CLEAN + "\ufeff" + CLEAN,
     "header case and order, and more columns": (
         f'Liked At,Note,ID,Type,USER\n{TIME},"a,\nb",007,video,ext:u\n'
@@ -93,8 +93,8 @@ def test_a_time_format_settles_the_order_of_day_and_month(tmp_path):
         (f"ext:u,video,1.2E+17,{TIME}", "id '1.2E+17': A spreadsheet"),
         (f'ext:u,blog,"1,2E+17",{TIME}', "A spreadsheet"),
         (f"ext:1.2E+17,video,a,{TIME}", "A spreadsheet"),
-        (f"ext:u,video,1,234,{TIME}", "The header has 4 cells, and this row 5."),
-        ("ext:u,video", "The header has 4 cells, and this row 2."),
+        (f"ext:u,video,1,234,{TIME}", "The table has 4 columns, and this row 5."),
+        ("ext:u,video", "The table has 4 columns, and this row 2."),
         (f'ext:u,video,"a,{TIME}\nmore', "Not CSV from here to line 4"),
     ],
 )
@@ -179,7 +179,7 @@ def test_bad_json_lines_leave_the_others(tmp_path):
     assert result.err.splitlines() == [
         "line 1: Not JSON: Expecting value.",
         "line 2: Each line must be one JSON object.",
-        'line 3: "user" is missing, or is not a string or a number.',
+        "line 3: It lacks one of the keys user, type, id, liked_at.",
         "line 4: Not JSON: Nested too deeply.",
     ]
     assert len(likes()) == 2
@@ -189,7 +189,7 @@ def test_bad_json_lines_leave_the_others(tmp_path):
     ("content", "cause"),
     [
         (CLEAN.encode("utf-16"), "UTF-8"),
-        (CLEAN.replace("liked_at", "time"), "a header with the columns user, type, id, liked_at"),
+        (CLEAN.replace("liked_at", "time"), "--columns liked_at=time"),
         (CLEAN.replace("liked_at", "liked_at,ID"), "the column id twice"),
     ],
 )

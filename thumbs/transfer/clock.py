@@ -7,6 +7,7 @@ from time import time
 
 from django.utils.dateparse import parse_datetime
 
+from thumbs.transfer import spoiled
 from thumbs.transfer.files import BadRow
 from thumbs.values.times import to_ms
 
@@ -26,9 +27,12 @@ class Clock:
 
     zone: tzinfo | None = None  # Of the times that name none.
     pattern: str | None = None  # For strptime, in place of ISO 8601 and epoch times.
+    default: int | None = None  # For a row that has none, in ms.
 
     def ms(self, text: str) -> int:
         """Give the time in milliseconds since 1970."""
+        if self.default and spoiled.is_missing(text):
+            return self.default
         if self.pattern:
             ms = self._placed(self._by_pattern(text, self.pattern))
         elif epoch := _is_epoch(text):

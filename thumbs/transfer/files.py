@@ -1,94 +1,122 @@
-"""The two file formats, CSV and JSON Lines, as rows of four texts: user, type, id and time."""
+"""Reading CSV and JSON Lines as rows of five texts: user, type, id, time and reaction."""
 
 import csv
 import json
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from thumbs.transfer import spoiled
+from thumbs.transfer.layout import COLUMNS, BadFile, Layout, names_user, plain
+from thumbs.transfer.marks import MARK, unmark
 
-COLUMNS = ("user", "type", "id", "liked_at")
-HEADER = ",".join(COLUMNS) + "\n"
-DELIMITERS = ",;\t|"
+DELIMITERS = ("\t", "::", ";", ",", "|", " ")  # The least likely to be part of a cell come first.
 EXACT = "exact"  # The key that does for a JSON line what an apostrophe does for a cell.
 HEADER_WITHIN = 100  # Lines.
 
-Row = Sequence[str]
+Row = Sequence[str]  # What the file lacks is empty. An exact reaction starts with MARK.
+Places = Sequence[int | None]
 
 # Numbers stay text, so that no id passes through a float. 1.2e17 becomes 1.2E+17, which is no id.
 _decode = json.JSONDecoder(parse_int=str, parse_float=lambda text: str(Decimal(text))).decode
-_pick = itemgetter(*COLUMNS)
-
-
-class BadFile(Exception):
-    """Nothing in the file can be read."""
 
 
 class BadRow(Exception):
-    """One row cannot be imported. The message is the cause."""
+    """One row cannot be imported. Many rows may share a cause, while `text` tells of this one."""
+
+    def __init__(self, cause: str, text: str = "") -> None:
+        super().__init__(text or cause)
+        self.cause = cause
+
+    @classmethod
+    def of_cell(cls, column: str, cell: str, cause: object) -> "BadRow":
+        return cls(f"{column}: {cause}", f"{column} {cell[:80]!r}: {cause}")
 
 
-def csv_line(row: Row) -> str:
-    """Write a row, with an apostrophe before a cell that looks like a formula, or spoiled.
-
-    No cell needs quotes, and no id has an apostrophe of its own.
-    """
-    cells = [f"'{cell}" if cell[0] in "=+-@" or spoiled.cause(cell) else cell for cell in row]
-    return ",".join(cells) + "\n"
+Rows = Iterator[tuple[int, Row | BadRow]]
 
 
-def json_line(row: Row) -> str:
-    mark = {EXACT: True} if _spoiled_id(row) else {}
-    return json.dumps(dict(zip(COLUMNS, row, strict=True)) | mark) + "\n"
-
-
-def read(lines: Iterable[str], *, exact: bool = False) -> Iterator[tuple[int, Row | BadRow]]:
+def read(lines: Iterable[str], layout: Layout, *, exact: bool = False) -> Rows:
     """Give each row that is not blank, with the number of its line.
 
     An id that looks spoiled makes a bad row, unless the caller or the row says that it is exact.
     """
-    rest = iter(lines)
+    rest = (line.removeprefix("\ufeff") for line in lines)
     top = list(islice(rest, HEADER_WITHIN))
-    for number, line in enumerate(top, 1):
-        if line.lstrip().startswith("{") and line.rstrip().endswith("}"):
-            return _json_rows(chain(top, rest), exact)
-        for delimiter in DELIMITERS:
-            header = [_name(cell) for cell in _split(line, delimiter)]
-            if set(COLUMNS) <= set(header):
-                return _csv_rows(chain(top[number:], rest), number, header, delimiter, exact)
     if not any(line.strip() for line in top) and not any(line.strip() for line in rest):
         return iter(())
-    raise BadFile(
-        f"Found neither a header with the columns {', '.join(COLUMNS)} nor a JSON object on a line "
-        f"of its own in the first {HEADER_WITHIN} lines. The file must be CSV or JSON Lines, "
-        "saved as UTF-8."
-    )
+    if any("\0" in line for line in top[:2]):
+        raise BadFile("The file is not text in that encoding. Try --encoding utf-16-le.")
+    for number, line in enumerate(top, 1):
+        if line.lstrip().startswith("{") and line.rstrip().endswith("}"):
+            _check_keys(top, layout)
+            return _json_rows(chain(top, rest), layout, exact)
+        for delimiter in () if layout.numbered else DELIMITERS:
+            if places := layout.places(header := _split(line, delimiter)):
+                below = chain(top[number:], rest)
+                return _csv_rows(below, number, header, delimiter, places, exact)
+    delimiter, first = _shape(top)
+    if layout.numbered:
+        return _headless_rows(chain(top, rest), layout, delimiter, first, exact)
+    raise layout.misfit(first)
 
 
-def _name(label: str) -> str:
-    name = re.sub(r"[\s_\ufeff-]", "", label.lower())
-    return "liked_at" if name == "likedat" else name
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
+    if len(delimiter) > 1:
+        lines, delimiter = _replaced(lines, delimiter, "\t"), "\t"
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _replaced(lines: Iterable[str], old: str, new: str) -> Iterator[str]:
+    return (line.replace(old, new) for line in lines)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return list(next(_reader([line], delimiter)))
     except csv.Error:
         return []
 
 
+def _shape(top: Sequence[str]) -> tuple[str, list[str]]:
+    """Give the delimiter that splits the most lines alike, and the first of those lines."""
+    shapes = []
+    for delimiter in DELIMITERS:
+        rows = [cells for line in top if len(cells := _split(line, delimiter)) > 1]
+        for width, number in Counter(map(len, rows)).most_common(1):
+            first = next(cells for cells in rows if len(cells) == width)
+            shapes.append((number / 2 if delimiter == " " else number, delimiter, first))
+    if not shapes or "".join(top).lstrip().removeprefix("[").lstrip().startswith(('{"', "{\n")):
+        raise BadFile(
+            f"Found neither a table nor a JSON object on a line of its own in the first "
+            f"{HEADER_WITHIN} lines. The file must be CSV or JSON Lines. For a JSON array, "
+            "pipe it through `jq -c '.[]'`."
+        )
+    return max(shapes, key=itemgetter(0))[1:]
+
+
+def _headless_rows(
+    lines: Iterable[str], layout: Layout, delimiter: str, first: Row, exact: bool
+) -> Rows:
+    numbers = [str(n) for n in range(1, len(first) + 1)]
+    places = layout.places(numbers)
+    if not places or names_user(first[places[0] or 0]):
+        raise layout.misfit(first)
+    return _csv_rows(lines, 0, numbers, delimiter, places, exact)
+
+
 def _csv_rows(
-    lines: Iterator[str], above: int, header: list[str], delimiter: str, exact: bool
-) -> Iterator[tuple[int, Row | BadRow]]:
-    if twice := [name for name in COLUMNS if header.count(name) > 1]:
-        raise BadFile(f"The header on line {above} has the column {twice[0]} twice.")
-    places = [header.index(name) for name in COLUMNS]
-    pick, needed, width = itemgetter(*places), max(places) + 1, len(header)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines: Iterable[str], above: int, header: Row, delimiter: str, places: Places, exact: bool
+) -> Rows:
+    pick = itemgetter(*(-1 if place is None else place for place in places))
+    needed, width = max(place or 0 for place in places) + 1, len(header)
+    labels, user_label = [*map(plain, header)], header[places[0] or 0].strip().lower()
+    reader = _reader(lines, delimiter, strict=True)
     while True:
         number = above + reader.line_num + 1
         try:
@@ -96,49 +124,65 @@ def _csv_rows(
         except StopIteration:
             return
         except csv.Error as error:
-            last = above + reader.line_num
-            yield number, BadRow(f"Not CSV from here to line {last}: {error}. Check the quotes.")
+            last, cause = above + reader.line_num, f"{error}. Check the quotes."
+            yield number, BadRow(f"Not CSV: {cause}", f"Not CSV from here to line {last}: {cause}")
             continue
         if not "".join(cells).strip():
             continue
         if len(cells) < needed or "".join(cells[width:]).strip():
-            yield number, BadRow(f"The header has {width} cells, and this row {len(cells)}.")
+            yield number, BadRow(f"The table has {width} columns, and this row {len(cells)}.")
             continue
-        written = [cell.strip() for cell in pick(cells)]
-        row = [cell.removeprefix("'") for cell in written]
-        # Files that were joined repeat their header.
-        if row[2].lower() != "id" or tuple(map(_name, row)) != COLUMNS:
-            yield number, row if exact else _spoiled_id(written) or row
+        user, kind, item_id, time, reaction = written = [c.strip() for c in pick([*cells, ""])]
+        if above and user.lower() == user_label and [*map(plain, cells)] == labels:
+            continue  # Files that were joined repeat their header.
+        user, time = user.removeprefix(MARK), time.removeprefix(MARK)
+        row = (user, kind.removeprefix(MARK), unmark(item_id), time, unmark(reaction))
+        yield number, row if exact else _spoiled_id(written) or row
 
 
-def _json_rows(lines: Iterator[str], exact: bool) -> Iterator[tuple[int, Row | BadRow]]:
+def _check_keys(top: Iterable[str], layout: Layout) -> None:
+    objects = []
+    for line in top:
+        with suppress(ValueError, RecursionError):
+            if isinstance(value := _decode(line), dict):
+                objects.append(list(value))
+    if objects and not any(map(layout.places, objects)):
+        raise layout.misfit(max(objects, key=len))
+
+
+def _json_rows(lines: Iterable[str], layout: Layout, exact: bool) -> Rows:
+    places_of = lru_cache(100)(layout.places)
+    keys = ", ".join(layout.columns.get(name, name) for name in layout.needed)
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield number, _json_row(_decode(line), exact)
-            except (ValueError, RecursionError) as error:
-                yield number, BadRow(f"Not JSON: {getattr(error, 'msg', 'Nested too deeply')}.")
-            except BadRow as error:
-                yield number, error
+        if not line.strip():
+            continue
+        try:
+            if not isinstance(value := _decode(line), dict):
+                yield number, BadRow("Each line must be one JSON object.")
+            elif places := places_of(tuple(value)):
+                yield number, _json_row(value, places, exact)
+            else:
+                yield number, BadRow(f"It lacks one of the keys {keys}.")
+        except (ValueError, RecursionError) as error:
+            yield number, BadRow(f"Not JSON: {getattr(error, 'msg', 'Nested too deeply')}.")
+        except BadFile as error:
+            yield number, BadRow(str(error))
 
 
-def _json_row(value: Any, exact: bool) -> Row | BadRow:
-    if not isinstance(value, dict):
-        raise BadRow("Each line must be one JSON object.")
-    try:
-        cells = _pick(value)
-    except KeyError:
-        cells = map({_name(key): cell for key, cell in value.items()}.get, COLUMNS)
-    row = []
-    for name, cell in zip(COLUMNS, cells, strict=True):
+def _json_row(value: dict[str, Any], places: Places, exact: bool) -> Row | BadRow:
+    row, cells = [], list(value.values())
+    for name, place in zip(COLUMNS, places, strict=True):
+        cell = "" if place is None or cells[place] is None else cells[place]
         if not isinstance(cell, str):
-            raise BadRow(f'"{name}" is missing, or is not a string or a number.')
+            return BadRow(f"{name} is not a string or a number.")
         row.append(cell.strip())
-    return row if exact or value.get(EXACT) is True else _spoiled_id(row) or row
+    if value.get(EXACT) is True:
+        return [*row[:-1], row[-1] and MARK + row[-1]]
+    return row if exact else _spoiled_id(row) or row
 
 
 def _spoiled_id(row: Row) -> BadRow | None:
     for name, cell in (("user", row[0]), ("id", row[2])):
         if cause := spoiled.cause(cell):
-            return BadRow(f"{name} {cell[:80]!r}: {cause} If it is a real id, pass --exact-ids.")
+            return BadRow.of_cell(name, cell, f"{cause} If it is a real id, pass --exact-ids.")
     return None

@@ -1,30 +1,35 @@
 """Importing likes. They pass through slices like any other change, so live writes never pause."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+from thumbs import reactions
 from thumbs.conf import conf
 from thumbs.db import stored, unlikes
-from thumbs.errors import ThumbsError, UnknownType
+from thumbs.errors import InvalidId, ThumbsError, UnknownReaction, UnknownType
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.redis.room import room
-from thumbs.registry import all_types, get_type
+from thumbs.registry import ItemType, all_types, get_type
 from thumbs.sync import direct, runs
 from thumbs.sync.loop import Loop
 from thumbs.transfer import external_users, files, spoiled
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.external_users import PREFIX
 from thumbs.transfer.files import BadRow, Row
+from thumbs.transfer.layout import COLUMNS, Layout
+from thumbs.transfer.marks import MARK
 from thumbs.values import people
 from thumbs.values.batches import batched
 from thumbs.values.ids import user_key
 from thumbs.values.items import Item
 from thumbs.values.records import Record
+from thumbs.values.weights import REACTION_PATTERN
 
 BATCH = 100_000
 LOOKUP = 10_000  # Ids in one query.
@@ -32,7 +37,8 @@ LOOKUP = 10_000  # Ids in one query.
 
 class Problem(NamedTuple):
     line: int
-    cause: str
+    text: str
+    cause: str  # The text without what is particular to the row.
 
 
 @dataclass
@@ -45,6 +51,7 @@ def import_likes(
     lines: Iterable[str],
     *,
     clock: Clock,
+    layout: Layout | None = None,
     all_external: bool = False,
     exact: bool = False,
     restore: bool = False,
@@ -55,59 +62,92 @@ def import_likes(
     A pair that is liked keeps its time, and a later unlike stands, so a second run changes nothing.
     With `restore`, the file overrules the unlikes.
     """
+    layout = layout or Layout()
     if not dry_run:
         _expect_import()
     size = BATCH if dry_run or conf().direct else _batch_size()
-    for rows in batched(files.read(lines, exact=exact), size):
-        likes, problems = _parse(rows, clock, all_external)
+    for rows in batched(files.read(lines, layout, exact=exact), size):
+        likes, problems = _parse(rows, layout, clock, all_external)
         records = _check(likes, problems)
         if not dry_run:
-            _store(records, restore=restore)
+            _store(records, restore=restore, made_up_ms=clock.default)
         yield Batch(len(records), sorted(problems))
 
 
 def _parse(
-    rows: Iterable[tuple[int, Row | BadRow]], clock: Clock, all_external: bool
+    rows: Iterable[tuple[int, Row | BadRow]], layout: Layout, clock: Clock, all_external: bool
 ) -> tuple[dict[int, Record], list[Problem]]:
     """Give the well-formed likes by line, and what is wrong with the other rows."""
-    directory = people.directory()
+    directory, hint = people.directory(), _hint()
 
     @cache
     def user_of(text: str) -> str:
         if not all_external and not text.startswith(PREFIX):
-            return user_key().canonical(text)
+            try:
+                return user_key().canonical(text)
+            except InvalidId as error:
+                raise BadRow(f"{error}{hint}") from None
         if not directory:
             raise BadRow("This project has no external users.")
         return PREFIX + directory.checked(text.removeprefix(PREFIX))
 
     @cache
     def type_of(text: str) -> Callable[[str], Item]:
-        try:
-            item_type = get_type(text)
-        except UnknownType as error:
-            names = ", ".join(each.name for each in all_types())
-            raise BadRow(f"{error} The types are: {names}.") from None
-        return cache(lambda item_id: Item.of(text, item_type.canonical(item_id)))
+        item_type = type_named(layout.type or text)
+        if text != item_type.name and any(text == each.name for each in all_types()):
+            raise BadRow("--type names another.")
+        return cache(lambda item_id: Item.of(item_type.name, item_type.canonical(item_id)))
 
+    reaction_of = cache(partial(_reaction, layout))
     likes, problems, ms_of = {}, [], clock.ms
     for line, row in rows:
         if isinstance(row, BadRow):
-            problems.append(Problem(line, str(row)))
+            problems.append(Problem(line, str(row), row.cause))
             continue
         try:
             user = user_of(row[column := 0])
             item_of = type_of(row[column := 1])
             item = item_of(row[column := 2])
-            likes[line] = Record.imported(item, user, ms_of(row[column := 3]))
+            ms = ms_of(row[column := 3])
+            reaction = row[column := 4] and reaction_of(item.type, row[column])
+            likes[line] = Record.imported(item, user, ms, reaction)
         except (BadRow, ThumbsError) as error:
-            problems.append(Problem(line, _cause(files.COLUMNS[column], row[column], error)))
+            bad = _explain(COLUMNS[column], row[column], error)
+            problems.append(Problem(line, str(bad), bad.cause))
     return likes, problems
 
 
-def _cause(column: str, text: str, error: Exception) -> str:
+def type_named(name: str) -> ItemType:
+    try:
+        return get_type(name)
+    except UnknownType as error:
+        names = ", ".join(each.name for each in all_types())
+        raise BadRow(f"{error} The types are: {names}.") from None
+
+
+def _reaction(layout: Layout, type_name: str, text: str) -> str:
+    """Give the stored name. An export marks one that its type has dropped, for a new database."""
+    item_type, name = get_type(type_name), layout.reactions.get(text, text)
+    try:
+        return reactions.stored(item_type, name.removeprefix(MARK), held=True)
+    except UnknownReaction as error:
+        if re.fullmatch(MARK + REACTION_PATTERN, name):
+            return name.removeprefix(MARK)
+        advice = " To rename the file's, pass --reactions." if item_type.reactions else ""
+        raise BadRow(f"{error}{advice}") from None
+
+
+def _hint() -> str:
+    return " For another system's users, pass --external-users." if people.directory() else ""
+
+
+def _explain(column: str, text: str, error: Exception) -> BadRow:
     if not text:
-        return f"{column} is empty."
-    return f"{column} {text[:80]!r}: {spoiled.cause(text) or error}"
+        advice = " To give such rows a time, pass --liked-at." if column == "liked_at" else ""
+        return BadRow(f"{column} is empty.{advice}")
+    if "\ufffd" in text:
+        return BadRow.of_cell(column, text, "It has bytes of another encoding. Check --encoding.")
+    return BadRow.of_cell(column, text, spoiled.cause(text) or error)
 
 
 def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:
@@ -115,12 +155,15 @@ def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:
     items = {like.item for like in likes.values()}
     local_users = {like.user for like in likes.values() if not like.user.startswith(PREFIX)}
     present, absent_users = _ask(stored.counts, items), _ask(stored.absent_users, local_users)
-    records = []
+    records, no_user = [], f"There is no such user.{_hint()}"
     for line, like in likes.items():
         if like.item not in present:
-            problems.append(Problem(line, f"There is no {like.item.type} {like.item.id}."))
+            kind, item_id = like.item.parts
+            problems.append(
+                Problem(line, f"There is no {kind} {item_id}.", f"There is no such {kind}.")
+            )
         elif like.user in absent_users:
-            problems.append(Problem(line, f"There is no user {like.user}."))
+            problems.append(Problem(line, f"There is no user {like.user}.", no_user))
         else:
             records.append(like)
     return records
@@ -140,17 +183,21 @@ def _expect_import() -> None:
     (direct if conf().direct else slices).expect_import()
 
 
-def _store(records: list[Record], *, restore: bool) -> None:
+def _store(records: list[Record], *, restore: bool, made_up_ms: int | None) -> None:
     _expect_import()
     keys: dict[str, str] = {}
     for named in batched({each.user for each in records if each.user.startswith(PREFIX)}, LOOKUP):
         keys |= external_users.keys(named)
     by_shard: dict[Shard, list[Record]] = defaultdict(list)
     place = cache(shard_of)
-    for item, user, kind, time, *_ in records:
-        by_shard[place(item)].append(Record(item, keys.get(user, user), kind, time))
+    for item, user, *rest in records:
+        by_shard[place(item)].append(Record._make((item, keys.get(user, user), *rest)))
     for shard, of_shard in by_shard.items():
-        if restore:
+        if restore or made_up_ms:
             Loop(shard).drain()  # So that no unlike is still to be noted.
+        if restore:
             unlikes.forget(of_shard)
-        runs.store(shard, of_shard)
+        # A like with no time of its own is older than any unlike here, or a rerun would undo those.
+        timeless = [each._replace(time=0) for each in of_shard if each.ms == made_up_ms]
+        undone = {each[:2] for each in unlikes.taken_back(timeless)}
+        runs.store(shard, [each for each in of_shard if each[:2] not in undone])

@@ -11,10 +11,10 @@ _MISSING = r"null|\\n|none|nil|nan|nat|n[/.]?a\.?|undefined|missing|blank"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _AS_TEXT = "Export it again with the column as text."
 
+_NO_VALUE = "This stands for a missing value."
+
 _CAUSES = {
-    rf"[<(\[]?(?:{_MISSING})[>)\]]?|-+|0{{8}}(?:-0{{4}}){{3}}-0{{12}}": (
-        "This stands for a missing value."
-    ),
+    rf"[<(\[]?(?:{_MISSING})[>)\]]?|-+|0{{8}}(?:-0{{4}}){{3}}-0{{12}}": _NO_VALUE,
     r"#+|#[a-z/0]+[!?]|#n/?[adv]|err:[0-9]{3}|-?inf(?:inity)?|-?1\.#[a-z]+": (
         "This stands for a failed calculation."
     ),
@@ -38,3 +38,7 @@ def cause(cell: str) -> str | None:
     """Say what went wrong with a cell, if it looks spoiled."""
     found = _match(cell)
     return list(_CAUSES.values())[found.lastindex - 1] if found and found.lastindex else None
+
+
+def is_missing(cell: str) -> bool:
+    return not cell or cause(cell) == _NO_VALUE

@@ -5,9 +5,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from thumbs.db.outages import OUTAGES, describe
 from thumbs.management.reporting import plain_errors
 from thumbs.ops import jobs
-from thumbs.transfer import exporting, files
+from thumbs.transfer import exporting, writing
 
-FORMATS = {"csv": (files.HEADER, files.csv_line), "jsonl": ("", files.json_line)}
+FORMATS = {"csv": writing.as_csv, "jsonl": writing.as_json}
 
 
 class Command(BaseCommand):
@@ -23,7 +23,7 @@ class Command(BaseCommand):
 
     @plain_errors()
     def handle(self, *, stored_only: bool, **options: Any) -> None:
-        header, line_of = FORMATS[options["format"]]
+        text_of = FORMATS[options["format"]]
         try:
             if not stored_only:
                 jobs.sync_all()
@@ -33,9 +33,11 @@ class Command(BaseCommand):
                 "stored first. --stored-only leaves them out."
             ) from error
         try:
-            self.stdout.write(header, ending="")
-            for page in exporting.pages():
-                self.stdout.write("".join(map(line_of, page)), ending="")
+            columns = exporting.columns()
+            if text_of is writing.as_csv:
+                self.stdout.write(",".join(columns))
+            for page in exporting.pages(len(columns)):
+                self.stdout.write(text_of(page), ending="")
             self.stdout.flush()
         except OUTAGES as error:
             raise CommandError(f"{describe(error)}\nThe export is incomplete.") from error
