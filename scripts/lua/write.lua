@@ -106,7 +106,7 @@ for i = 1, size do
     k = k + 2
     code = code or (count == '-' and NO_ITEM)
     if not code then
-      local score, marker, holder = unpack(call('ZMSCORE', likes, item, '*', '@'))
+      local score, held, marker, holder = unpack(call('ZMSCORE', likes, item, '=' .. item, '*', '@'))
       number = (not count or count == '?') and COLD_ITEM or 0
       if not marker then
         number = number + COLD_USER
@@ -119,7 +119,7 @@ for i = 1, size do
         code, missed = MISS, true
       else
         code, ready[#ready + 1] = MISS, {
-          i, shape >= 16, item, user, likes, recent, score, marker, reaction,
+          i, shape >= 16, item, user, likes, recent, score, marker, reaction, held,
         }
       end
     end
@@ -138,7 +138,7 @@ local unlike_stamp = '-' .. stamp
 local importing = (tonumber(importing_until) or 0) > now_ms
 local records, totals, recorded, pinned = {}, {}, 0, 0
 -- What earlier operations of this call left. One table would not do: an id may look like a pair.
-local states, counts, dirty = {}, {}, {}
+local states, holds, counts, dirty = {}, {}, {}, {}
 local tallies, choices, scores = {}, {}, {} -- The reactions that are not plain: by item, by record.
 local noting = call('EXISTS', chosen) == 1
 
@@ -148,21 +148,12 @@ local function score_of(reaction)
   return scores[reaction]
 end
 
-local function held(likes, item)
-  local score = call('ZSCORE', likes, '=' .. item)
-  for reaction in pairs(score and tallies[item] or {}) do
-    if score_of(reaction) == score then
-      return reaction
-    end
-  end
-  return false
-end
-
-local function react(item, user, likes, recent, before, after)
+local function react(item, user, likes, recent, held, after)
   local others, moves = tallies[item] or {}, cjson.decode(call('HGET', net, '=' .. item) or '{}')
-  if before then
-    others[before] = others[before] > 1 and others[before] - 1 or nil
-    moves[before] = (moves[before] or 0) - 1
+  for before, people in pairs(others) do
+    if score_of(before) == held then
+      others[before], moves[before] = people > 1 and people - 1 or nil, (moves[before] or 0) - 1
+    end
   end
   if after then
     others[after], moves[after], noting = (others[after] or 0) + 1, (moves[after] or 0) + 1, true
@@ -177,7 +168,7 @@ local function react(item, user, likes, recent, before, after)
 end
 
 for n = 1, #ready do
-  local i, like, item, user, likes, recent, score, marker, reaction = unpack(ready[n], 1, 9)
+  local i, like, item, user, likes, recent, score, marker, reaction, held = unpack(ready[n], 1, 10)
   local pair = item .. ':' .. user
   local count = counts[item] or tonumber(strings[i])
   if not count then
@@ -185,20 +176,22 @@ for n = 1, #ready do
     count, tallies[item] = tonumber(people), cjson.decode(json)
     counts[item] = count
   end
-  score = states[pair] or score
+  if states[pair] then
+    score, held = states[pair], holds[pair]
+  end
   local liked = score and byte(score) ~= MINUS
-  local previous = liked and tallies[item] and held(likes, item) or false
-  local changed, step = like ~= liked or reaction ~= previous, '0'
+  local wanted = reaction and score_of(reaction)
+  local changed, step = like ~= liked or wanted ~= held, '0'
   if like ~= liked then
     count, step = like and count + 1 or math.max(count - 1, 0), like and '1' or '-1'
   end
-  if reaction ~= previous then
-    react(item, user, likes, recent, previous, reaction)
+  if wanted ~= held then
+    react(item, user, likes, recent, held, reaction)
   end
   local tally = tallies[item] and format('%d%s', count, cjson.encode(tallies[item]))
   if changed or (importing and not like) then
     local state = like and liked_at or '-1'
-    states[pair], counts[item], recorded = state, count, recorded + 2
+    states[pair], holds[pair], counts[item], recorded = state, wanted, count, recorded + 2
     records[recorded - 1], records[recorded] = like and stamp or unlike_stamp, pair
     totals[recorded - 1], totals[recorded] = KEYS[5 + i], tally or format('%d', count)
     if noting then

@@ -1,4 +1,4 @@
-"""Random schedules of likes, sync steps and faults, compared with a plain set.
+"""Random schedules of likes, sync steps and faults, compared with a plain dict.
 
 The schedules are the same on every run. `MODEL_EXAMPLES=1000` tries that many new ones instead.
 """
@@ -6,6 +6,7 @@ The schedules are the same on every run. `MODEL_EXAMPLES=1000` tries that many n
 import os
 from collections import Counter, defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -50,7 +51,9 @@ EXTERNAL = Item("clip:a")  # The one item whose id is used again after a deletio
 AUTHOR = 1000
 
 users, items, anything = st.integers(0, 2), st.integers(0, 3), st.integers(0, 11)
-writes = st.tuples(items, users, st.booleans())
+WEIGHTS = {"like": 1, "love": 3, "down": -1}
+choices = st.sampled_from(list(WEIGHTS))
+writes = st.tuples(items, users, st.just(False) | choices)
 REFUSALS = {"forged": PermissionError, "revoked": PermissionError, "limited": RateLimited}
 callers = st.sampled_from(["good", "hinted", "cold", *REFUSALS])
 
@@ -60,7 +63,7 @@ def pair_of(call):
 
 
 class Likes(RuleBasedStateMachine):
-    """`liked` is the plain set of (item, user) pairs. Faults blur it until the next full sync.
+    """`liked` has the reaction of each (item, user) pair. Faults blur it until the next full sync.
 
     `doubtful` has the pairs that a fault may have taken either way. Even their rows may only move
     forward through `asked`, the changes that were acknowledged and are not known to be stored.
@@ -74,6 +77,7 @@ class Likes(RuleBasedStateMachine):
             models.Thumb,
             models.ThumbCount,
             models.DailyCount,
+            models.ReactionCount,
             models.SyncCursor,
             models.Unlike,
         ):
@@ -85,7 +89,7 @@ class Likes(RuleBasedStateMachine):
         self.users = [self.new_user() for _ in range(3)]
         self.items = [*(self.new_blog() for _ in range(3)), EXTERNAL]
 
-        self.liked, self.rows = set(), set()
+        self.liked, self.rows = {}, {}
         self.asked = defaultdict(list)
         self.doubtful, self.changed, self.deleted = set(), set(), set()
         self.blurred = False
@@ -101,8 +105,11 @@ class Likes(RuleBasedStateMachine):
     def pairs(self):
         return {(item, user) for item in self.items for user in self.users}
 
-    def count_of(self, item):
-        return sum(each == item for each, _ in self.liked)
+    def check_counts(self, item, state, *, exact):
+        assert min(state.counts.values()) >= 0
+        if exact:
+            held = Counter(name for (each, _), name in self.liked.items() if each == item)
+            assert (state.count, +Counter(state.counts)) == (held.total(), held)
 
     # Requests
 
@@ -115,9 +122,9 @@ class Likes(RuleBasedStateMachine):
         self.batch(pending)
         self.take_snapshot()
 
-    @rule(item=items, user=users)
-    def like(self, item, user):
-        self.batch([(item, user, True)])
+    @rule(item=items, user=users, reaction=choices)
+    def like(self, item, user, reaction):
+        self.batch([(item, user, reaction)])
 
     @rule(item=items, user=users)
     def unlike(self, item, user):
@@ -176,28 +183,28 @@ class Likes(RuleBasedStateMachine):
             assert pair[0] == EXTERNAL
             return
         if pair not in self.doubtful:
-            assert result.changed == (liked != (pair in self.liked))
+            assert result.changed == (liked != self.liked.get(pair, False))
         if result.changed:
             self.asked[pair].append(liked)
             self.doubtful.discard(pair)
             self.changed.add(pair)
-            (self.liked.add if liked else self.liked.discard)(pair)
-        exact = in_order and not self.blurred
-        assert result.count == self.count_of(pair[0]) if exact else result.count >= 0
+            self.liked.pop(pair, None)
+            self.liked |= {pair: liked} if liked else {}
+        self.check_counts(pair[0], result, exact=in_order and not self.blurred)
 
     @rule(user=users, chosen=st.sets(items, min_size=1))
     def read(self, user, chosen):
         user, wanted = self.users[user], [self.items[n] for n in sorted(chosen)]
         readings = read(wanted, user)
         assert self.blurred or set(readings) == set(wanted)
-        for item, (liked, number, live) in readings.items():
-            assert number >= 0
-            if not live:
+        for item, state in readings.items():
+            assert state.count >= 0
+            if not state.live:
                 assert self.redis.hexists(shard_of(item).meta, "closed")
-                assert liked == ((item, user) in self.rows)
+                assert state.reaction == self.rows.get((item, user))
             elif (item, user) not in self.doubtful and item not in self.deleted:
-                assert liked == ((item, user) in self.liked)
-                assert self.blurred or number == self.count_of(item)
+                assert state.reaction == self.liked.get((item, user))
+                self.check_counts(item, state, exact=not self.blurred)
 
     @rule(user=users, item=items, kind=st.sampled_from(["fill_user", "fill_items"]))
     def stall_a_fill(self, user, item, kind):
@@ -266,14 +273,14 @@ class Likes(RuleBasedStateMachine):
             self.rows_move_forward()
         sync()
         self.rows_move_forward()
-        assert self.rows - self.doubtful == self.liked - self.doubtful
-        assert self.rows <= self.pairs()
+        assert {pair for pair, _ in self.rows.items() ^ self.liked.items()} <= self.doubtful
+        assert self.rows.keys() <= self.pairs()
         assert not any(item in self.deleted for item, _ in self.rows)
         assert not any(backlog.records or backlog.closed for backlog in slices.backlogs())
         for pair in list(self.asked):
             if pair in self.changed or self.deleted & set(pair):
                 del self.asked[pair]
-        self.liked, self.blurred = set(self.rows), False
+        self.liked, self.blurred = dict(self.rows), False
         self.doubtful, self.changed, self.deleted = set(), set(), set()
 
     @rule()
@@ -330,7 +337,7 @@ class Likes(RuleBasedStateMachine):
         self.blurred = True
         for pair in self.pairs():
             if name in pair:
-                self.liked.discard(pair)
+                self.liked.pop(pair, None)
                 self.asked[pair].append(False)
 
     @rule(user=users)
@@ -348,21 +355,22 @@ class Likes(RuleBasedStateMachine):
             Blog.objects.filter(pk=name.removeprefix("blog:")).delete()
             self.items[item] = self.new_blog()
 
-    @rule(item=items, user=users)
-    def import_a_like(self, item, user):
+    @rule(item=items, user=users, reaction=choices)
+    def import_a_like(self, item, user, reaction):
         pair = self.items[item], self.users[user]
-        if slices.queue(shard_of(pair[0]), [Record.imported(*pair, 1_600_000_000_000)]):
-            self.asked[pair].append(True)
+        record = Record.imported(*pair, 1_600_000_000_000, reaction.removeprefix("like"))
+        if slices.queue(shard_of(pair[0]), [record]):
+            self.asked[pair].append(reaction)
             self.blur({pair})
 
     # What always holds
 
     @invariant()
     def rows_move_forward(self):
-        found = models.Thumb.objects.values_list("item_type", "item_id", "user_id")
-        rows = {(f"{item_type}:{item_id}", str(user)) for item_type, item_id, user in found}
-        for pair in rows ^ self.rows:
-            asked, liked = self.asked[pair], pair in rows
+        found = models.Thumb.objects.values_list("item_type", "item_id", "user_id", "reaction")
+        rows = {(f"{name}:{each}", str(user)): held or "like" for name, each, user, held in found}
+        for pair in {pair for pair, _ in rows.items() ^ self.rows.items()}:
+            asked, liked = self.asked[pair], rows.get(pair, False)
             assert liked in asked, f"Nobody is waiting for {pair} to become {liked}."
             del asked[: asked.index(liked) + 1]
         self.rows = rows
@@ -371,10 +379,17 @@ class Likes(RuleBasedStateMachine):
     def stored_counts_match_the_rows(self):
         expected = Counter(item for item, _ in self.rows)
         for model in (models.ThumbCount, models.DailyCount):
-            counts = Counter()
+            counts, scores = Counter(), Counter()
             for row in model.objects.all():
                 counts[f"{row.item_type}:{row.item_id}"] += row.count
-            assert counts == expected
+                scores[f"{row.item_type}:{row.item_id}"] += row.score
+            for (item, _), name in self.rows.items():
+                scores[item] -= WEIGHTS[name]
+            assert (counts, scores) == (expected, Counter())
+        others = models.ReactionCount.objects.filter(count__gt=0)
+        assert {(f"{r.item_type}:{r.item_id}", r.reaction): r.count for r in others} == Counter(
+            (item, name) for (item, _), name in self.rows.items() if name != "like"
+        )
         for pk, mirror in Blog.objects.values_list("pk", "thumb_count"):
             assert mirror == expected[f"blog:{pk}"]
 
@@ -415,7 +430,7 @@ def write_as(kind, item, user, liked):
         with suppress(RateLimited):
             admit(on_writes(None, address := "192.0.2.1"))
     caller = Caller(claim, writes=True, limited=True, address=address)
-    return Write(caller, registry.get_type(item.type), item.id, liked)
+    return Write(caller, registry.get_type(item.type), item.id, bool(liked), reaction=liked or None)
 
 
 def begin_reading(wanted, user):
@@ -427,7 +442,7 @@ def begin_reading(wanted, user):
 
 def read(wanted, user):
     trips.perform([reading := begin_reading(wanted, user)])
-    return {each.id: (each.liked, each.count, each.live) for each in reading.answer()}
+    return {each.id: each for each in reading.answer()}
 
 
 def send_batch(batch):
@@ -445,7 +460,9 @@ def test_any_schedule_keeps_the_promises(redis, settings, monkeypatch, request, 
     settings.THUMBS_USER_RATE, settings.THUMBS_IP_RATE = "100000/s", "1/day"
     shrink(monkeypatch)
     monkeypatch.setattr(trips, "_BRIEF_CLOSURE_MS", -1000)
-    registry.register_external("clip")
+    registry.register_external("clip", reactions=WEIGHTS)
+    blogs = replace(get_type("blog"), reactions=WEIGHTS)
+    monkeypatch.setitem(registry._types, "blog", blogs)
     request.addfinalizer(lambda: registry.unregister("clip"))
 
     run_state_machine_as_test(
