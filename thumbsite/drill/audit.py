@@ -7,13 +7,13 @@ from datetime import UTC
 from itertools import product
 
 from thumbsite.drill.clients import Pair, Write
-from thumbsite.drill.people import number_of
+from thumbsite.drill.people import WEIGHTS, number_of, reaction_of
 from thumbsite.drill.stack import DrillError, Stack
 
 MAX_IDS = 100
 SLACK = 2  # Seconds by which a like's time may miss its call.
 _ROWS = """
-    SELECT username, item_id, liked_at
+    SELECT username, item_id, liked_at, reaction
     FROM thumbs_thumb LEFT JOIN users_user ON users_user.id = user_id
 """
 
@@ -24,12 +24,14 @@ class Books:
     dates: Mapping[Pair, float]
     live: set[Pair]
     counts: list[Mapping[int, int]]  # Per blog: stored, mirrored, daily and live.
+    scores: list[Mapping[int, int]]  # Per blog: stored, daily and live.
+    changed: set[Pair]  # The row or the live state has another reaction than was sent.
 
 
 @dataclass(frozen=True)
 class Findings:
     lost: set[Pair]  # The row or the live state is not what the last acknowledged write made it.
-    doubled: int  # How far the counts are from the rows, either way, and any duplicate rows.
+    doubled: int  # How far counts and scores are from the rows, either way, and any duplicate rows.
     stale: set[Pair]  # The live state differs from the row.
     strays: set[Pair]  # Liked, though that person never asked for it.
     misdated: set[Pair]  # The like's time is not what the clock showed during the call.
@@ -38,19 +40,23 @@ class Findings:
 def stored_pairs(stack: Stack, blogs: Collection[int] = ()) -> Counter[Pair]:
     of_blogs = f"WHERE item_type = 'blog' AND item_id IN ({', '.join(['%s'] * len(blogs))})"
     rows = stack.query(f"{_ROWS} {of_blogs if blogs else ''}", *map(str, blogs))
-    return Counter((number_of(name), int(blog)) for name, blog, _ in rows)
+    return Counter((number_of(name), int(blog)) for name, blog, *_ in rows)
 
 
 def read_books(stack: Stack) -> Books:
-    counts: list[Mapping[int, int]] = [
-        {int(blog): int(count) for blog, count in stack.query(sql)}
-        for sql in (
-            "SELECT item_id, count FROM thumbs_thumbcount",
-            "SELECT id, thumb_count FROM blogs_blog",
-            "SELECT item_id, SUM(count) FROM thumbs_dailycount GROUP BY item_id",
-        )
-    ]
-    live, live_counts = set(), {}
+    def by_blog(*queries: str) -> list[Mapping[int, int]]:
+        return [{int(blog): int(n) for blog, n in stack.query(query)} for query in queries]
+
+    counts = by_blog(
+        "SELECT item_id, count FROM thumbs_thumbcount",
+        "SELECT id, thumb_count FROM blogs_blog",
+        "SELECT item_id, SUM(count) FROM thumbs_dailycount GROUP BY item_id",
+    )
+    scores = by_blog(
+        "SELECT item_id, score FROM thumbs_thumbcount",
+        "SELECT item_id, SUM(score) FROM thumbs_dailycount GROUP BY item_id",
+    )
+    live, live_counts, live_scores = {}, {}, {}
     with stack.client() as client:
         for user, start in product(stack.people.numbers, range(0, len(stack.blog_ids), MAX_IDS)):
             ids = ",".join(map(str, stack.blog_ids[start : start + MAX_IDS]))
@@ -59,13 +65,19 @@ def read_books(stack: Stack) -> Books:
                 if not state["live"]:
                     raise DrillError(f"The state of blog {state['id']} is not live.")
                 live_counts[int(state["id"])] = state["count"]
+                live_scores[int(state["id"])] = state["score"]
                 if state["liked"]:
-                    live.add((user, int(state["id"])))
-    dates = {
-        (number_of(name), int(blog)): at.replace(tzinfo=UTC).timestamp()
-        for name, blog, at in stack.query(_ROWS)
-    }
-    return Books(stored_pairs(stack), dates, live, [*counts, live_counts])
+                    live[user, int(state["id"])] = state["reaction"]
+    rows = {(number_of(name), int(blog)): rest for name, blog, *rest in stack.query(_ROWS)}
+    held = [*live.items(), *((pair, name or "like") for pair, (_, name) in rows.items())]
+    return Books(
+        stored_pairs(stack),
+        {pair: at.replace(tzinfo=UTC).timestamp() for pair, (at, _) in rows.items()},
+        set(live),
+        [*counts, live_counts],
+        [*scores, live_scores],
+        {pair for pair, name in held if name != reaction_of(*pair)},
+    )
 
 
 def compare(before: Set[Pair], ledger: Iterable[Write], books: Books) -> Findings:
@@ -74,17 +86,17 @@ def compare(before: Set[Pair], ledger: Iterable[Write], books: Books) -> Finding
     acknowledged = {write.pair for write in writes if write.acknowledged}
     open_pairs = {write.pair for write in writes} - acknowledged
     expected, rows = acknowledged.symmetric_difference(before), set(books.rows)
-    likers = Counter(blog for _, blog in rows)
-    miscounted = sum(
-        max(abs(counts.get(blog, 0) - likers[blog]) for counts in books.counts)
-        for blog in set(likers).union(*books.counts)
-    )
+    likers, weights = Counter(blog for _, blog in rows), Counter[int]()
+    for person, blog in rows:
+        weights[blog] += WEIGHTS[reaction_of(person, blog)]
+    miscounted = max(_distance(likers, books.counts), _distance(weights, books.scores))
     clocks = defaultdict[Pair, list[float]](list)
     for write in writes:
         clocks[write.pair] += write.clock
     strays = (rows | books.live).difference(before, clocks)
     return Findings(
-        lost=((expected ^ rows) | (expected ^ books.live)) - open_pairs - strays,
+        lost=((expected ^ rows) | (expected ^ books.live)) - open_pairs - strays
+        | books.changed - strays,
         doubled=miscounted + books.rows.total() - len(rows),
         stale=rows ^ books.live,
         strays=strays,
@@ -93,4 +105,11 @@ def compare(before: Set[Pair], ledger: Iterable[Write], books: Books) -> Finding
             for pair in (acknowledged & rows).difference(before)
             if not min(clocks[pair]) - SLACK < books.dates[pair] < max(clocks[pair]) + SLACK
         },
+    )
+
+
+def _distance(right: Counter[int], books: list[Mapping[int, int]]) -> int:
+    return sum(
+        max(abs(book.get(blog, 0) - right[blog]) for book in books)
+        for blog in set(right).union(*books)
     )

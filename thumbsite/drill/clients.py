@@ -13,7 +13,7 @@ from threading import Event
 
 import httpx
 
-from thumbsite.drill.people import Headers
+from thumbsite.drill.people import Headers, reaction_of
 from thumbsite.drill.stack import DrillError, Stack
 
 CLIENTS = 8
@@ -101,7 +101,8 @@ class Clients:
         liked, clock = pair not in self._liked, self._stack.clock
         sent_at, sent_by_clock = time.time(), clock.now()
         allowed = {200, 401} if may_be_refused else {200}
-        status = self._call(client, liked, blog, partial(self._stack.login, user), allowed)
+        login, choice = partial(self._stack.login, user), reaction_of(*pair) if liked else None
+        status = self._call(client, choice, blog, login, allowed)
         write = Write(pair, liked, sent_at, time.time(), status, (sent_by_clock, clock.now()))
         self.ledger.append(write)
         self._stop.wait(PAUSE if write.acknowledged else 5 * PAUSE)
@@ -115,29 +116,30 @@ class Clients:
             return people.login(users[0]) | {"X-Forwarded-For": "10.1.0.0"}
 
         calls = [
-            (True, blog, people.wrong_login, {401}),
-            (True, blog + 1, people.login, {404}),
-            (False, blog, greedy, {200, 429}),
+            ("like", blog, people.wrong_login, {401}),
+            ("like", blog + 1, people.login, {404}),
+            (None, blog, greedy, {200, 429}),
         ]
         with self._stack.client(TIMEOUT) as client:
-            for liked, target, login, allowed in cycle(calls):
+            for reaction, target, login, allowed in cycle(calls):
                 if self._stop.wait(PAUSE):
                     return
                 headers = partial(login, random.choice(users))
-                if status := self._call(client, liked, target, headers, allowed):
+                if status := self._call(client, reaction, target, headers, allowed):
                     self.refusals[status] += 1
 
     def _call(
         self,
         client: httpx.Client,
-        liked: bool,
+        reaction: str | None,
         blog: int,
         login: Callable[[], Headers],
         allowed: Set[int],
     ) -> int | None:
-        method, offset = "PUT" if liked else "DELETE", self._stack.clock.offset
+        method, body = ("PUT", {"reaction": reaction}) if reaction else ("DELETE", None)
+        path, offset = f"/api/v1/thumbs/blog/{blog}", self._stack.clock.offset
         try:
-            answer = client.request(method, f"/api/v1/thumbs/blog/{blog}", headers=login())
+            answer = client.request(method, path, json=body, headers=login())
         except httpx.TransportError:
             return None
         # A JWT from before a jump of the clock is rightly refused after it.

@@ -10,8 +10,14 @@ from thumbsite.drill.clock import Clock
 
 Headers = dict[str, str]
 HOST_USERS = 60
+WEIGHTS = {"like": 1, "love": 3, "down": -1}
 ADDRESSES = 1000
 ADDRESS_RATE = "100/min"  # Reached only by a caller who keeps to one address.
+
+
+def reaction_of(person: int, blog: int) -> str:
+    """Give the one reaction that this person ever sends to this blog."""
+    return list(WEIGHTS)[(person + blog) % len(WEIGHTS)]
 
 
 def name_of(person: int) -> str:

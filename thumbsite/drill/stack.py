@@ -16,7 +16,7 @@ from thumbsite.dev.stack import PrivateStack
 from thumbsite.dev.topologies import Cluster, OneAddress, SentinelSet, Topology
 from thumbsite.dev.waiting import wait_for
 from thumbsite.drill.clock import Clock
-from thumbsite.drill.people import ADDRESS_RATE, Headers, People
+from thumbsite.drill.people import ADDRESS_RATE, WEIGHTS, Headers, People
 
 
 class DrillError(Exception):
@@ -58,6 +58,7 @@ class Stack(PrivateStack):
             REDIS_URL=(self.topology or self.redis).url,
             JWT_SECRET=secrets.token_hex(32),
             THUMBS_MIN_REPLICAS=str(layout.min_replicas),
+            THUMBS_REACTIONS="blog=" + "|".join(f"{name}:{n}" for name, n in WEIGHTS.items()),
             THUMBS_NUM_PROXIES="1",
             THUMBS_IP_RATE=ADDRESS_RATE,
         )
