@@ -23,12 +23,8 @@ from thumbsite.dev.databases import DATABASES
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add(
-        "suite",
-        nargs="?",
-        choices=["compare", "scale", "store", "upgrade", "soak"],
-        default="compare",
-    )
+    suites = ["compare", "scale", "store", "rankings", "upgrade", "soak"]
+    add("suite", nargs="?", choices=suites, default="compare")
     add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
     add("--blogs", type=int, default=10_000, help="default: %(default)s")
@@ -90,13 +86,15 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
     elif options.suite == "soak":
         soak.run(stack, figures, seconds=options.seconds or 600, members=options.members)
     else:
-        os.environ.clear()  # These two call the product in this process too.
+        os.environ.clear()  # These call the product in this process too.
         os.environ.update(stack.env)
         django.setup()
-        from benchmarks import scale, throughput
+        from benchmarks import rankings, scale, throughput
 
         if options.suite == "scale":
             scale.Scale(stack, figures).run(options.rows)
+        elif options.suite == "rankings":
+            rankings.Rankings(stack, figures).run(options.rows)
         else:
             throughput.Throughput(stack, figures).run(options.rows // 5)
 

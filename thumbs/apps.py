@@ -18,9 +18,12 @@ class ThumbsConfig(AppConfig):
         from thumbs.items import saves
         from thumbs.ops import channels, schedules, server_checks, stored_types  # noqa: F401
         from thumbs.registry import register_external
+        from thumbs.signals import item_regrouped
+        from thumbs.sync import boards
 
         receivers.connect()
         saves.connect()
+        item_regrouped.connect(boards.note_regrouping)
         outbox.queued.connect(courier.send_on_commit)
         if extras.installed("metrics"):
             import_module("thumbs.ops.prometheus")

@@ -56,6 +56,10 @@ class ItemType:
         return {part: field for part, field in fields.items() if field}
 
     @property
+    def has_groups(self) -> bool:
+        return self.external or self.group_field is not None
+
+    @property
     def external(self) -> bool:
         return self.key is None
 

@@ -169,18 +169,25 @@ def ranking(
     *,
     period: str = "day",
     day: date | None = None,
+    group: object = None,
     limit: int = rankings.SIZE,
 ) -> list[Ranked]:
     """Give the most liked items as of the last sync, at most 100, with ties in the order of ids.
 
-    The period is `day`, `week` (the 7 days that end with `day`, by default today) or `all`.
+    The period is `day` (by default today), `week` or `month` (the 7 or 30 days that end with it),
+    `trending` (that week, with each day weighing twice the one before) or `all`. A type with
+    reactions ranks by score. `group` is a name or, where groups are rows, one or its key.
     It is for the caller to check that the type publishes its rankings.
     """
     kind = get_type(item_type) if isinstance(item_type, str) else type_of(item_type)
-    top = rankings.ranking(kind, period, day or day_of(timezone.now()))
-    hidden = kind.hidden_from(viewer, [item_id for item_id, _ in top])
-    shown = [Ranked(kind.name, item_id, count) for item_id, count in top if item_id not in hidden]
-    return shown[: min(limit, rankings.SIZE)]
+    top = rankings.ranking(kind, period, day or day_of(timezone.now()), group)
+    hidden = kind.hidden_from(viewer, [place.id for place in top])
+    shown = []
+    for place in [each for each in top if each.id not in hidden][: min(limit, rankings.SIZE)]:
+        shown.append(ranked := Ranked(kind.name, place.id, place.likes))
+        if kind.reactions:
+            ranked.score = place.score
+    return shown
 
 
 def hot_items(limit: int = 10) -> list[HotItem]:

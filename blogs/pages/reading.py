@@ -20,7 +20,13 @@ from users.models import User
 from users.selectors import likes_received
 
 ORDERINGS = {selectors.NEWEST: _("Newest"), selectors.MOST_LIKED: _("Most liked")}
-PERIODS = {"day": _("Today"), "week": _("Last 7 days"), "all": _("All time")}
+PERIODS = {
+    "day": _("Today"),
+    "trending": _("Trending"),
+    "week": _("Last 7 days"),
+    "month": _("Last 30 days"),
+    "all": _("All time"),
+}
 LIKED_TYPES = {"blog": _("Blogs"), "comment": _("Comments"), "bookmark": _("Bookmarks")}
 LIKERS_ON_BLOG, LIKERS_ON_PAGE = 8, 60
 

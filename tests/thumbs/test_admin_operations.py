@@ -21,7 +21,15 @@ from tests.forms import filled, send, twin, visitor
 from tests.likes import assert_settled, periodic_sync, stored_count, sync
 from thumbs import services, tasks
 from thumbs.errors import Unavailable
-from thumbs.models import Compensation, DailyCount, DeadLetter, SyncCursor, Thumb, ThumbCount, Week
+from thumbs.models import (
+    Compensation,
+    DailyCount,
+    DayTotal,
+    DeadLetter,
+    SyncCursor,
+    Thumb,
+    ThumbCount,
+)
 from thumbs.ops import jobs, schedules
 from thumbs.ops.status import status
 from thumbs.sync.compensate import Compensator
@@ -238,12 +246,13 @@ def test_the_totals_of_a_busy_day_follow_a_removal(admin_client, alice, bob, mak
 
 def test_compensation_puts_the_totals_right(admin_client, liked):
     DailyCount.objects.update(count=50)
+    DayTotal.objects.update(likes=9)
     jobs.compensate()
     assert chart_total(admin_client) == 2
 
 
 def test_an_upgrade_sums_the_days_that_were_stored_before(admin_client, liked):
-    Week.objects.update(last_day_likes=0)
+    DayTotal.objects.all().delete()
     (name,) = (Path(thumbs.__file__).parent / "migrations").glob("*_day_totals.py")
     import_module(f"thumbs.migrations.{name.stem}").sum_days(apps, connection.schema_editor())
     assert chart_total(admin_client) == 2

@@ -16,15 +16,15 @@ from tests.transfer import csv_of, run
 from thumbs import selectors, services
 from thumbs.admin import chart
 from thumbs.cache import direct
-from thumbs.db import rankings
 from thumbs.db.locks import writing
 from thumbs.events import courier, delivery, outbox
-from thumbs.models import Compensation, Deletion, EventBatch, Removal, Thumb, UnrankedChange, Week
+from thumbs.models import Board, Compensation, Deletion, EventBatch, Removal, Thumb, UnrankedChange
 from thumbs.ops import jobs, moderation, schedules
 from thumbs.signals import thumb_changed
-from thumbs.sync import weeks
+from thumbs.sync import tops
 from thumbs.transfer import importing
 from thumbs.transfer.clock import Clock
+from thumbs.values.rankings import EVER, Ranking
 from thumbs.values.times import day_of
 from thumbsite.dev.waiting import wait_for
 
@@ -142,19 +142,21 @@ def test_an_unlike_between_an_imports_batches_stands(alice, bob, blog, monkeypat
 
 @pytest.mark.parametrize("every", [1, 10**9])
 def test_a_busy_week_is_exact_at_each_read(make_user, make_blog, monkeypatch, every):
-    for name, value in {"QUIET": 3, "DEPTH": 2, "SLACK": 1}.items():
-        monkeypatch.setattr(weeks, name, value)
+    monkeypatch.setattr(tops, "SMALL", 3)
+    monkeypatch.setattr(Board, "SLACK", 1)
     users, blogs, dice = [make_user() for _ in "123"], [make_blog() for _ in "123456"], Random(1)
     for blog in blogs:
         services.like(users[0], blog)
-    weeks.catch_up()
     monkeypatch.setattr(direct, "RANK_EVERY", every)
     today = day_of(timezone.now()) + timedelta(1)  # Whose week holds even if midnight comes.
+    week, ever = Ranking("blog", "week", today), Ranking("blog", "all", EVER)
     for _ in range(25):
-        dice.choice([services.like, services.unlike])(dice.choice(users), dice.choice(blogs))
-        assert every > 1 or not UnrankedChange.objects.exists()
-        assert weeks.top("blog", today, 2) == rankings.of_all_time("blog", 2)
-    assert Week.objects.exclude(leaders=None).exists()
+        with transaction.atomic():
+            dice.choice([services.like, services.unlike])(dice.choice(users), dice.choice(blogs))
+            assert tops.first(week, 2) == tops.first(ever, 2)
+        assert tops.first(week, 2) == tops.first(ever, 2)
+    assert every > 1 or not UnrankedChange.objects.exists()
+    assert Board.objects.exists()
 
 
 def test_a_hot_item_is_never_read_from_memory(alice, blog):

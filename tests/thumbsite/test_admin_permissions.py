@@ -19,7 +19,7 @@ from thumbs import services
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.ops import schedules
 from thumbs.ops.status import status
-from thumbs.sync import weeks
+from thumbs.sync import boards
 from users import service_keys
 
 READING = ("changelist", "change", "history")
@@ -41,7 +41,7 @@ def rows(alice, bob, blog):
     services.like(alice, "bookmark", blog.pk)
     sync()
     services.like(bob, "bookmark", blog.pk)
-    weeks.catch_up()
+    boards.catch_up()
     SliceLog.objects.get_or_create(shard=0, defaults={"sealed_at": now(), "size": 1, "seconds": 0})
     return {
         each: model.objects.earliest("pk").pk if hasattr(model, "objects") else alice.pk

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from thumbs.models import Week
+from thumbs.models import DayTotal
 from thumbs.registry import all_types
-from thumbs.sync import weeks
+from thumbs.sync import boards
 from thumbs.values.times import day_of
 
 DAYS = 30
@@ -30,11 +30,11 @@ class Chart:
 
 
 def likes_per_day() -> Chart:
-    weeks.catch_up()
+    boards.catch_up()
     today = day_of(timezone.now())
     totals = {today - timedelta(days=n): 0 for n in reversed(range(DAYS))}
-    for week in Week.objects.filter(item_type__in=[t.name for t in all_types()], day__in=totals):
-        totals[week.day] += max(week.last_day_likes, 0)
+    for row in DayTotal.objects.filter(item_type__in=[t.name for t in all_types()], day__in=totals):
+        totals[row.day] += max(row.likes, 0)
     steps = (digit * 10**power for power in count() for digit in (1, 2, 3, 5))
     step = next(step for step in steps if step * GRID_LINES >= max(totals.values()))
     top = step * GRID_LINES

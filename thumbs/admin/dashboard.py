@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from heapq import nlargest
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
@@ -20,12 +19,13 @@ from thumbs.admin import actions, chart
 from thumbs.admin.base import PageAdmin, register_page, thumbs_url, user_url
 from thumbs.admin.browsing import midnight
 from thumbs.admin.names import rows_of, usernames
+from thumbs.db import rankings
 from thumbs.errors import InvalidId, Unavailable
-from thumbs.models import DailyCount, ThumbCount
 from thumbs.ops.status import Status
 from thumbs.registry import all_types
 from thumbs.values.ids import user_key
 from thumbs.values.items import Item
+from thumbs.values.rankings import Ranking
 from thumbs.values.times import day_of
 
 SHOWN = 10
@@ -39,12 +39,11 @@ class Dashboard(PageAdmin):
 
     def context(self, request: HttpRequest, found: Status) -> dict[str, Any]:
         per_day = chart.likes_per_day()
-        today = DailyCount.objects.filter(day=day_of(timezone.now()))
         return {
             "chart": per_day,
             "bars": [(bar, self._day_url(bar)) for bar in per_day.bars],
-            "top_today": self._items(_top(today)),
-            "top_ever": self._items(_top(ThumbCount.objects.all())),
+            "top_today": self._items(_top("day")),
+            "top_ever": self._items(_top("all")),
             "hot": self._items((Item.of(hot.type, hot.id), hot) for hot in found.hot_items[:SHOWN]),
             "limited": self._limited() if found.redis_up else [],
             "may_remove": request.user.has_perm(actions.PERMISSION),
@@ -85,14 +84,14 @@ class Dashboard(PageAdmin):
         ]
 
 
-def _top(counts: QuerySet[Any]) -> list[tuple[Item, int]]:
-    """Give the most liked items of all types, whether or not their rankings are public."""
-    ranked = counts.filter(count__gt=0).order_by("-count", "item_id")
-    rows = (row for each in all_types() for row in ranked.filter(item_type=each.name)[:SHOWN])
-    return [
-        (Item.of(row.item_type, row.item_id), row.count)
-        for row in nlargest(SHOWN, rows, key=attrgetter("count"))
-    ]
+def _top(period: str) -> list[tuple[Item, int]]:
+    """Give the most liked of all types' leaders, whether or not their rankings are public."""
+    leaders = (
+        (Item.of(each.name, place.id), place.likes)
+        for each in all_types()
+        for place in rankings.first(Ranking(each.name, period, day_of(timezone.now())), SHOWN)
+    )
+    return nlargest(SHOWN, leaders, key=itemgetter(1))
 
 
 register_page("Dashboard", _("Dashboard"), Dashboard)

@@ -19,8 +19,10 @@ from thumbs.api.serializers import LikedSerializer, LikerSerializer, RankingSeri
 from thumbs.errors import UserNotFound
 from thumbs.lists import rankings
 from thumbs.registry import ItemType, get_type
+from thumbs.values.details import LONGEST_GROUP
 from thumbs.values.ids import user_key
 from thumbs.values.people import describe
+from thumbs.values.rankings import PERIODS
 
 _TYPE = OpenApiParameter("type", description="Only the likes of this type.")
 _REACTION = OpenApiParameter("reaction", description="Only the users who hold this reaction.")
@@ -103,12 +105,21 @@ def _history(request: Request, user: Any) -> HttpResponse:
 
 class RankingQuerySerializer(serializers.Serializer[Any]):
     period = serializers.ChoiceField(
-        list(rankings.PERIODS), default="day", help_text="A week is the 7 days that end with `day`."
+        list(PERIODS),
+        default="day",
+        help_text="A week and a month are the 7 and the 30 days that end with `day`. "
+        "`trending` is that week, with each day weighing twice the one before.",
     )
     day = serializers.DateField(
         required=False,
         input_formats=["iso-8601"],
         help_text="In the site's time zone. Today by default.",
+    )
+    group = serializers.CharField(
+        required=False,
+        max_length=LONGEST_GROUP,
+        trim_whitespace=False,
+        help_text="Rank only the items of this group.",
     )
     limit = serializers.IntegerField(min_value=1, max_value=rankings.SIZE, default=rankings.SIZE)
 
@@ -118,7 +129,7 @@ class RankingView(OptInView):
         operation_id="ranking", parameters=[RankingQuerySerializer], responses=RankingSerializer
     )
     def get(self, request: Request, type: str) -> HttpResponse:
-        """List the most liked items as of the last sync, with ties in the order of their ids."""
+        """List the best items as of the last sync, with ties in the order of their ids."""
         item_type = get_type(type)
         self.check_access(item_type, published=item_type.rankings)
         query = RankingQuerySerializer(data=request.query_params)

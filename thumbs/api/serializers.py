@@ -67,6 +67,9 @@ class RankedSerializer(serializers.Serializer[Any]):
     type = serializers.CharField()
     id = serializers.CharField()
     count = serializers.IntegerField(min_value=1, help_text="Likes of the period that still stand.")
+    score = serializers.IntegerField(
+        min_value=1, required=False, help_text="The sum of their weights, on a type with reactions."
+    )
 
 
 class RankingSerializer(serializers.Serializer[Any]):

@@ -19,7 +19,7 @@ from thumbs.db.testing import in_isolated_tests
 from thumbs.errors import ItemNotFound, NoRedis, RedisInUse
 from thumbs.events import outbox
 from thumbs.redis.keys import shards
-from thumbs.sync import apply, durability, weeks
+from thumbs.sync import apply, boards, durability
 from thumbs.sync.direct import import_is_expected
 from thumbs.values.items import Pair
 from thumbs.values.people import differ
@@ -77,9 +77,8 @@ def _write(writes: Sequence[Write]) -> None:
 
 
 def _rank() -> None:
-    with put_off("The weeks' ranking"), transaction.atomic():
-        if latches.hold_if_idle():
-            weeks.catch_up()
+    with put_off("The rankings' upkeep"):
+        boards.catch_up()
 
 
 def _store(writes: Sequence[Write], *, rank_later: bool) -> None:

@@ -6,7 +6,7 @@ from django.db import models
 
 
 class TopIndex(models.Index):
-    """Orders counts by size. On PostgreSQL it serves only queries that ask for `count > 0`.
+    """Orders counts by score. On PostgreSQL it serves only queries that ask for `count > 0`.
 
     That planner takes no advice, and might search all of this index for each item that it looks up.
     """

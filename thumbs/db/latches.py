@@ -39,11 +39,6 @@ def hold(items: Collection[Item] | None = None, users: Iterable[str] = ()) -> bo
     return _lock({_number(user, _OF_USERS) for user in users} or {_NOBODY}, sql.FOR_SHARE)
 
 
-def hold_if_idle() -> bool:
-    """Shut out every write if none is under way. Tell whether that was so."""
-    return len(_select(_OF_MODE, sql.FOR_UPDATE + sql.SKIP_LOCKED)) == len(_OF_MODE)
-
-
 def shut_out(user: str) -> None:
     """Wait for the user's writes, and let no other begin."""
     _lock({_number(user, _OF_USERS)}, sql.FOR_UPDATE)

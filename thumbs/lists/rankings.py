@@ -1,4 +1,7 @@
-"""Rankings: served from Redis, and rebuilt from MySQL by the first read after a sync."""
+"""Rankings: served from Redis, and rebuilt from the database by the first read after a sync.
+
+A group's is never cached, since an item can change groups with no sync to outdate it.
+"""
 
 from contextlib import suppress
 from datetime import date
@@ -6,66 +9,76 @@ from threading import Lock
 
 from django.utils.translation import gettext_lazy as _
 
-from thumbs.db import stored
-from thumbs.db.rankings import Top, of_all_time, of_day
+from thumbs.db import details, groups, stored
 from thumbs.errors import RedisUnavailable, ThumbsError
-from thumbs.redis import keys, rankings
+from thumbs.redis import rankings
 from thumbs.registry import ItemType
-from thumbs.sync import weeks
+from thumbs.sync import tops
+from thumbs.values.details import LONGEST_GROUP
 from thumbs.values.items import Item
+from thumbs.values.rankings import EVER, PERIODS, Place, Ranking
 from thumbs.values.times import EPOCH
 
-SIZE = 100
-SIZE_WITH_HOOK = 500  # So that a ranking is still full after the hook has hidden some of it.
-PERIODS = ("day", "week", "all")
+SIZE = tops.SIZE
+SPARE = 50  # Places that are read if some of the first are gone. Boards have them.
+DEEPEST = 1_000
 
-_rebuilding = Lock()
+_rebuilding = [Lock() for _ in range(64)]  # Many, so that a slow ranking holds up few others.
 
 
 class InvalidPeriod(ThumbsError):
     code = "invalid_period"
     status = 400
-    message = _("The period is day, week or all.")
+    message = _("The period is day, week, month, trending or all.")
 
 
-def ranking(item_type: ItemType, period: str, day: date) -> Top:
+class NoGroups(ThumbsError):
+    code = "no_groups"
+    status = 400
+    message = _("Items of this type have no groups.")
+
+
+def ranking(item_type: ItemType, period: str, day: date, group: object = None) -> list[Place]:
+    name = groups.name_of(item_type, group)
     if period not in PERIODS:
         raise InvalidPeriod
-    if period != "all" and day.year < EPOCH.year - 1:
+    if name and not item_type.has_groups:
+        raise NoGroups
+    wanted = Ranking(item_type.name, period, EVER if period == "all" else day, name)
+    if wanted.day.year < EPOCH.year - 1 or not _may_be_group(name):
         return []
-    top = [(item.id, count) for item, count in _cached(item_type, period, day).items()]
-    return sorted(top, key=lambda each: (-each[1], each[0]))
+    return _stored(item_type, wanted) if name else _cached(item_type, wanted)
 
 
-def _cached(item_type: ItemType, period: str, day: date) -> dict[Item, int]:
-    key = keys.ranking(item_type.name, period if period == "all" else f"{period}:{day}")
+def _may_be_group(name: str) -> bool:
+    """A database refuses to look for NUL or for half a character."""
+    return len(name) <= LONGEST_GROUP and not any(
+        c == "\0" or "\ud800" <= c <= "\udfff" for c in name
+    )
+
+
+def _cached(item_type: ItemType, wanted: Ranking) -> list[Place]:
     try:
-        if (counts := rankings.read(key).counts) is not None:
-            return counts
-        with _rebuilding:
-            version, counts = rankings.read(key)
-            if counts is None:
-                counts = _stored(item_type, period, day)
+        if (places := rankings.read(wanted).places) is not None:
+            return places
+        with _rebuilding[hash(wanted) % len(_rebuilding)]:
+            version, places = rankings.read(wanted)
+            if places is None:
+                places = _stored(item_type, wanted)
                 with suppress(RedisUnavailable):
-                    rankings.fill(key, version, counts)
-            return counts
+                    rankings.fill(wanted, version, places)
+            return places
     except RedisUnavailable:
-        return _stored(item_type, period, day)
+        return _stored(item_type, wanted)
 
 
-def _stored(item_type: ItemType, period: str, day: date) -> dict[Item, int]:
-    """Give the top of the items that exist. Deleted ones keep their counts until the sync."""
-    name = item_type.name
-    size = SIZE_WITH_HOOK if item_type.hides else SIZE
-    for asked in (size, weeks.DEPTH):
-        counts = {Item.of(name, each): count for each, count in _top(name, period, day, asked)}
-        existing = stored.counts(counts)
-        if len(existing) >= size or len(counts) < asked:
+def _stored(item_type: ItemType, wanted: Ranking) -> list[Place]:
+    size = tops.size_of(item_type)
+    for asked in (size, size + SPARE, DEEPEST):
+        places = {Item.of(item_type.name, each.id): each for each in tops.first(wanted, asked)}
+        standing = set(stored.counts(places))  # Deleted items keep their counts until the sync.
+        if wanted.group:  # `QuerySet.update` moves a row with no signal.
+            standing = {k for k, v in details.groups_of(standing).items() if v == wanted.group}
+        if len(standing) >= size or len(places) < asked:
             break
-    return dict([each for each in counts.items() if each[0] in existing][:size])
-
-
-def _top(type_name: str, period: str, day: date, size: int) -> Top:
-    if period == "all":
-        return of_all_time(type_name, size)
-    return (of_day if period == "day" else weeks.top)(type_name, day, size)
+    return [place for item, place in places.items() if item in standing][:size]

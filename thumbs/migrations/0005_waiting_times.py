@@ -23,7 +23,7 @@ def note_what_was_mailed(apps: Any, editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("thumbs", "0004_weeks"),
+        ("thumbs", "0004_boards"),
     ]
 
     operations = [

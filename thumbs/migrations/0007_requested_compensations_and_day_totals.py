@@ -4,16 +4,17 @@ from typing import Any
 from django.db import migrations, models
 from django.utils import timezone
 
+from thumbs.db.fields import ExactField
+
 
 def sum_days(apps: Any, schema_editor: Any) -> None:
-    daily, weeks = (
+    daily, totals = (
         apps.get_model("thumbs", name).objects.db_manager(schema_editor.connection.alias)
-        for name in ("DailyCount", "Week")
+        for name in ("DailyCount", "DayTotal")
     )
-    recent = weeks.filter(day__gte=timezone.now().date() - timedelta(days=32))
-    for key in recent.values("item_type", "day"):
-        found = daily.filter(**key).aggregate(likes=models.Sum("count", default=0))
-        weeks.filter(**key).update(last_day_likes=found["likes"])
+    recent = daily.filter(day__gte=timezone.now().date() - timedelta(days=32))
+    sums = recent.values("item_type", "day").annotate(likes=models.Sum("count"))
+    totals.bulk_create(totals.model(**each) for each in sums)
 
 
 class Migration(migrations.Migration):
@@ -37,10 +38,27 @@ class Migration(migrations.Migration):
             name="waiting",
             field=models.BooleanField(db_default=False, default=False),
         ),
-        migrations.AddField(
-            model_name="week",
-            name="last_day_likes",
-            field=models.BigIntegerField(db_default=0),
+        migrations.CreateModel(
+            name="DayTotal",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "item_type",
+                        "day",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("item_type", ExactField(max_length=32)),
+                ("day", models.DateField()),
+                ("likes", models.BigIntegerField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
         ),
         migrations.RunPython(sum_days, migrations.RunPython.noop),
     ]

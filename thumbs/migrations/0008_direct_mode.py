@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                 ),
                 ("item_type", thumbs.db.fields.ExactField(max_length=32, verbose_name="type")),
                 ("item_id", thumbs.db.fields.ExactField(max_length=64, verbose_name="item")),
-                ("day", models.DateField()),
+                ("day", models.DateField(null=True)),
                 ("likes", models.IntegerField()),
             ],
             options={

@@ -8,7 +8,6 @@ ITEM_ROWS = (
     "thumb",
     "thumbcount",
     "dailycount",
-    "weekleader",
     "unlike",
     "stalemirror",
     "unrankedchange",
@@ -27,5 +26,4 @@ class Migration(migrations.Migration):
             for model in ITEM_ROWS
         ),
         migrations.AlterField("deletion", "item_id", ExactTextField(default="", max_length=200)),
-        migrations.AlterField("week", "cutoff_id", ExactTextField(db_default="", max_length=200)),
     ]

@@ -4,6 +4,7 @@ from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 import thumbs.db.fields
+from thumbs.db.indexes import TopIndex
 
 
 def score_plain_likes(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
@@ -81,5 +82,16 @@ class Migration(migrations.Migration):
                 name="thumb_history",
             ),
         ),
+        migrations.RemoveIndex("thumbcount", "thumbcount_top"),
+        migrations.RemoveIndex("dailycount", "dailycount_top"),
         migrations.RunPython(score_plain_likes, migrations.RunPython.noop),
+        migrations.AddIndex(
+            "thumbcount", TopIndex(fields=["item_type", "-score", "item_id"], name="thumbcount_top")
+        ),
+        migrations.AddIndex(
+            "dailycount",
+            TopIndex(
+                fields=["item_type", "day", "-score", "item_id", "count"], name="dailycount_top"
+            ),
+        ),
     ]

@@ -6,14 +6,16 @@ from thumbs.models.items import ItemDetail
 from thumbs.models.likes import ReactionCount, Thumb, ThumbCount, Unlike
 from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.models.people import Guest
-from thumbs.models.rankings import DailyCount, UnrankedChange, Week, WeekLeader
+from thumbs.models.rankings import Board, DailyCount, DayTotal, RankingLock, UnrankedChange
 from thumbs.models.sync import Deletion, Latch, Removal, SharedSetting, StaleMirror, SyncCursor
 from thumbs.models.views import ViewCount, ViewCursor, ViewerBucket
 
 __all__ = [
     "Alert",
+    "Board",
     "Compensation",
     "DailyCount",
+    "DayTotal",
     "DeadLetter",
     "Deletion",
     "EventBatch",
@@ -21,6 +23,7 @@ __all__ = [
     "ItemDetail",
     "ItemRow",
     "Latch",
+    "RankingLock",
     "ReactionCount",
     "Rebuild",
     "Removal",
@@ -35,6 +38,4 @@ __all__ = [
     "ViewCount",
     "ViewCursor",
     "ViewerBucket",
-    "Week",
-    "WeekLeader",
 ]

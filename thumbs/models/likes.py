@@ -67,7 +67,7 @@ class ThumbCount(ItemRow):
 
     class Meta:
         default_permissions = ()
-        indexes = [TopIndex(fields=["item_type", "-count", "item_id"], name="thumbcount_top")]
+        indexes = [TopIndex(fields=["item_type", "-score", "item_id"], name="thumbcount_top")]
 
     def __str__(self) -> str:
         return f"{self.item_type}:{self.item_id}"

@@ -1,9 +1,15 @@
 """What rankings are read from."""
 
+from datetime import date
+
 from django.db import models
 
+from thumbs.db.fields import ExactTextField
 from thumbs.db.indexes import TopIndex
-from thumbs.models.base import ItemRow, any_id, exact
+from thumbs.models.base import ItemRow, exact
+from thumbs.values.details import LONGEST_GROUP
+from thumbs.values.items import Item
+from thumbs.values.rankings import Place, Ranking, Top
 
 
 class DailyCount(ItemRow):
@@ -17,27 +23,22 @@ class DailyCount(ItemRow):
     class Meta:
         default_permissions = ()
         indexes = [
-            TopIndex(fields=["item_type", "day", "-count", "item_id"], name="dailycount_top"),
+            TopIndex(
+                fields=["item_type", "day", "-score", "item_id", "count"], name="dailycount_top"
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.item_type}:{self.item_id} {self.day}"
 
 
-class Week(models.Model):
-    """A type's likes in the 7 days that end with `day`. See `thumbs.sync.weeks`."""
-
-    DAYS = 7
+class DayTotal(models.Model):
+    """The likes that all of a type's items got on a day. See `thumbs.sync.days`."""
 
     pk = models.CompositePrimaryKey("item_type", "day")
     item_type = exact(None, 32)
     day = models.DateField()
-    changes = models.BigIntegerField()  # To its daily counts, ever. It has no more of them.
-    leaders = models.IntegerField(null=True)  # How many it has. None while it is quiet.
-    # Its leaders are the items that rank no lower than this. With 0, all that have a like.
-    cutoff_count = models.BigIntegerField(db_default=0)
-    cutoff_id = any_id(db_default="")
-    last_day_likes = models.BigIntegerField(db_default=0)  # See `thumbs.sync.days`.
+    likes = models.BigIntegerField()
 
     class Meta:
         default_permissions = ()
@@ -46,27 +47,66 @@ class Week(models.Model):
         return f"{self.item_type} {self.day}"
 
 
-class WeekLeader(ItemRow):
-    """One of the most liked items of a busy week, with the sum of its daily counts."""
+class Board(models.Model):
+    """The first places of a ranking that is too large to sum when it is read."""
 
-    pk = models.CompositePrimaryKey("item_type", "item_id", "day")
+    SLACK = 200  # It holds this many places more than it must, since any may drop out.
+
+    item_type = exact(None, 32)
+    period = exact(None, 8)
     day = models.DateField()
-    count = models.BigIntegerField()
+    group = ExactTextField(max_length=LONGEST_GROUP)
+    is_draft = models.BooleanField()  # If so, it ranks only the items that changed since it began.
+    size = models.IntegerField()  # The places that it must hold.
+    places = models.JSONField(default=list)
+    is_whole = models.BooleanField(default=True)
+    upkeep = models.IntegerField(default=0)  # The changes that it took while it was not current.
 
     class Meta:
         default_permissions = ()
-        indexes = [
-            TopIndex(fields=["item_type", "day", "-count", "item_id"], name="weekleader_top"),
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item_type", "day", "group", "period", "is_draft"], name="board_once"
+            ),
         ]
 
     def __str__(self) -> str:
-        return f"{self.item_type}:{self.item_id} {self.day}"
+        return f"{self.item_type} {self.period} {self.day} {self.group}"
+
+    @property
+    def ranking(self) -> Ranking:
+        return Ranking(self.item_type, self.period, self.day, self.group)
+
+    @property
+    def room(self) -> int:
+        return self.size + self.SLACK
+
+    @property
+    def top(self) -> Top:
+        return Top(list(map(Place._make, self.places)), self.is_whole)
+
+    @top.setter
+    def top(self, top: Top) -> None:
+        self.places, self.is_whole = top
+
+
+class RankingLock(models.Model):
+    """One row, which whoever changes a board or a day's total updates first."""
+
+    id = models.IntegerField(primary_key=True)
+    turns = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.turns)
 
 
 class UnrankedChange(ItemRow):
-    """A daily count that a direct write changed, and that the weeks have yet to take in."""
+    """A direct write or a change of group, which the boards have yet to take in."""
 
-    day = models.DateField()
+    day = models.DateField(null=True)
     likes = models.IntegerField()  # Negative for those that went.
 
     class Meta:
@@ -74,3 +114,7 @@ class UnrankedChange(ItemRow):
 
     def __str__(self) -> str:
         return f"{self.item_type}:{self.item_id} {self.day}"
+
+    @property
+    def change(self) -> tuple[Item, date | None, int]:
+        return Item.of(self.item_type, self.item_id), self.day, self.likes

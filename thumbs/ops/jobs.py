@@ -21,7 +21,7 @@ from thumbs.events import outbox
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.ops import alerts, moderation, schedules
 from thumbs.redis.keys import shards
-from thumbs.sync import counts, runs
+from thumbs.sync import counts, runs, tops
 from thumbs.sync.compensate import Compensator, Confirmed, Report
 from thumbs.sync.cursors import check_shard_count
 from thumbs.sync.loop import Progress
@@ -74,6 +74,7 @@ def catch_up(*, budget: float, progress: Progress | None = None) -> None:
     if reactions.changed_weights():
         request_compensation()
     moderation.work_off(budget=budget, progress=progress)
+    tops.prepare(budget=budget)
 
 
 def compensate(

@@ -121,7 +121,7 @@ def limited_users(day: str) -> str:
 
 
 def ranking(type_name: str, span: str) -> str:
-    return f"thumb:ranking:{type_name}:{span}"
+    return f"thumb:ranks:{type_name}:{span}"
 
 
 def hot_reads(minute: int) -> str:

@@ -1,41 +1,44 @@
 """Cached rankings. Each holds the shards' marks as its version, so any sync outdates it."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
+import orjson
+
 from thumbs.redis import keys
 from thumbs.redis.client.connection import send, send_many
-from thumbs.redis.client.script import Script
 from thumbs.redis.entries import ABSENT, ABSENT_TTL
 from thumbs.values.items import Item
+from thumbs.values.rankings import Place, Ranking
 
 # No longer than a deleted item is marked absent, which is what keeps it out until the next sync.
 TTL = ABSENT_TTL
 
-_fill = Script("fill_ranking")
-
 
 class Cached(NamedTuple):
     version: str  # What a ranking built from now on is to be stored under.
-    counts: dict[Item, int] | None  # By item; None if the ranking is missing or outdated.
+    places: list[Place] | None  # None if the ranking is missing or outdated.
 
 
-def read(key: str) -> Cached:
-    *marks, flat = send_many(
-        [("HGET", shard.meta, "mark") for shard in keys.shards()]
-        + [("ZRANGE", key, 0, -1, "WITHSCORES")]
+def read(ranking: Ranking) -> Cached:
+    *marks, text = send_many(
+        [("HGET", shard.meta, "mark") for shard in keys.shards()] + [("GET", _key(ranking))]
     )
-    version = "*" + ",".join(mark or "" for mark in marks)  # No item starts with a star.
-    counts = dict(zip(map(Item, flat[::2]), map(int, flat[1::2]), strict=True))
-    if counts.pop(Item(version), None) is None:
+    version = ",".join(mark or "" for mark in marks)
+    built_at, rows = orjson.loads(text) if text else (None, [])
+    if built_at != version:
         return Cached(version, None)
-    groups = keys.by_shard(counts)
+    places = {Item.of(ranking.item_type, row[0]): Place(*row) for row in rows}
+    groups = keys.by_shard(places)
     replies = send_many([("MGET", *[s.count + i for i in items]) for s, items in groups.items()])
-    live = zip(chain(*groups.values()), chain(*replies), strict=True)
-    return Cached(version, {item: counts[item] for item, count in live if count != ABSENT})
+    live = dict(zip(chain(*groups.values()), chain(*replies), strict=True))
+    return Cached(version, [place for item, place in places.items() if live[item] != ABSENT])
 
 
-def fill(key: str, version: str, counts: Mapping[Item, int]) -> None:
-    members = chain.from_iterable(zip(counts.values(), counts, strict=True))
-    send(_fill((key,), (TTL, 0, version, *members)))
+def fill(ranking: Ranking, version: str, places: Sequence[Place]) -> None:
+    send(("SET", _key(ranking), orjson.dumps([version, places], default=list).decode(), "EX", TTL))
+
+
+def _key(ranking: Ranking) -> str:
+    return keys.ranking(ranking.item_type, f"{ranking.period}:{ranking.day}")

@@ -19,7 +19,7 @@ from thumbs.models import DailyCount, Deletion, Thumb, ThumbCount
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, by_shard, shards
 from thumbs.registry import ItemType, all_types, stored_type
-from thumbs.sync import counts, days, deletions, runs, weeks
+from thumbs.sync import boards, counts, days, deletions, runs, tops
 from thumbs.sync.cursors import locked
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.batches import batched
@@ -80,8 +80,9 @@ class Compensator:
         self._sync()
         if self._repair:
             with locked(shards()[0]) if conf().direct else nullcontext():
-                weeks.catch_up()
+                boards.catch_up()
                 days.sum_again()
+            tops.sum_again()
         return self.report
 
     def _sync(self) -> None:

@@ -1,7 +1,7 @@
-"""Keeping the counts, the daily counts, the weeks and the mirror columns equal to the rows."""
+"""Keeping the counts, the daily counts, the boards and the mirror columns equal to the rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 
 from thumbs import reactions
+from thumbs.conf import conf
 from thumbs.db import rankings, shared_settings, stored, tallies
 from thumbs.models import StaleMirror
 from thumbs.redis.keys import by_shard
 from thumbs.registry import all_types
-from thumbs.sync import days, weeks
+from thumbs.sync import boards, days
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
 from thumbs.values.times import QUARTER_MS, from_ms
@@ -48,20 +49,24 @@ def add(deltas: Iterable[Delta], *, rank_later: bool = False) -> None:
     tallies.add_to_days(daily)
     tallies.add_to_reactions(others)
     _mirror([item for item, sums in totals.items() if any(sums)])
-    changes = [(*key, people) for key, (people, _) in daily.items() if people]
-    (rankings.note_unranked if rank_later else weeks.take_in)(changes)
+    changes = [(*key, sums[0]) for key, sums in daily.items() if any(sums)]
+    _rank(changes, later=rank_later)
 
 
 def recount(items: Collection[Item]) -> None:
     """Make the items' counts anew from their rows."""
     if not items:
         return
-    listed, old_days, old_likes = list(items), weeks.days_of(items), days.without(items)
+    listed, old_likes = list(items), days.without(items)
+    later = conf().direct  # A deletion in a host's transaction must not hold the rankings' lock.
     tallies.drop(listed)
-    add(tallies.count_rows(listed))
+    add(tallies.count_rows(listed), rank_later=later)
     _mirror(listed)  # Those with no rows too.
-    weeks.follow(old_days)
-    days.add(old_likes)
+    _rank([*old_likes, *((item, None, 0) for item in listed)], later=later)
+
+
+def _rank(changes: Sequence[days.Change], *, later: bool) -> None:
+    (rankings.note_unranked if later else boards.take_in)(changes)
 
 
 def impose_time_zone() -> None:

@@ -1,36 +1,33 @@
-"""Each type's likes per day, for the admin's chart. Summing a busy day's items takes too long.
-
-A total lives in the row of the week that ends with its day, which `weeks.follow` makes and locks.
-"""
+"""Each type's likes per day, for the admin's chart. Summing a busy day's items takes too long."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import date, timedelta
 
-from django.db.models import F, Sum
+from django.db import transaction
+from django.db.models import Sum
 from django.utils import timezone
 
-from thumbs.db import stored
-from thumbs.db.locks import writing
-from thumbs.models import DailyCount, Week
+from thumbs.db import rankings, stored
+from thumbs.models import DailyCount, DayTotal
+from thumbs.registry import all_types
 from thumbs.values.items import Item
 
-KEPT = timedelta(days=32)  # The chart's 30, in any time zone. Older totals are left to go stale.
+KEPT = timedelta(days=32)  # The chart's 30, in any time zone.
 
-Change = tuple[Item, date, int]
+# An item, the day whose count or score changed, and how many likes came (or went, if negative).
+# With None for a day, any of its days or its group may have changed.
+Change = tuple[Item, date | None, int]
 
 
 def add(changes: Iterable[Change]) -> None:
-    """Take in changes to daily counts. Call it in their transaction, after `weeks.follow`."""
+    """Take in changes to daily counts. Call it in their transaction, under `rankings.lock`."""
     totals: Counter[tuple[str, date]] = Counter()
     first = _first_day()
     for item, day, likes in changes:
-        if day >= first:
+        if day and day >= first:
             totals[item.type, day] += likes
-    for (type_name, day), likes in sorted(totals.items()):
-        if likes:
-            week = Week.objects.filter(item_type=type_name, day=day)
-            week.update(last_day_likes=F("last_day_likes") + likes)
+    rankings.add_to_day_totals(totals)
 
 
 def without(items: Collection[Item]) -> list[Change]:
@@ -45,14 +42,22 @@ def without(items: Collection[Item]) -> list[Change]:
 
 def sum_again() -> None:
     """Repair the totals, which drift when daily counts are changed outside the sync."""
-    for key in Week.objects.filter(day__gte=_first_day()).values("item_type", "day"):
-        with writing():
-            week = Week.objects.select_for_update().get(**key)
-            found = DailyCount.objects.filter(**key, count__gt=0).aggregate(
-                likes=Sum("count", default=0)
-            )
-            week.last_day_likes = found["likes"]
-            week.save(update_fields=["last_day_likes"])
+    first = _first_day()
+    DayTotal.objects.filter(day__lt=first).delete()
+    for name in (each.name for each in all_types()):
+        for day in _errors(name, day__gte=first):  # Or else the sync came between the two reads.
+            with transaction.atomic():
+                rankings.lock()
+                rankings.add_to_day_totals({(name, day): _errors(name, day=day).get(day, 0)})
+
+
+def _errors(type_name: str, **days: date) -> dict[date, int]:
+    """Give what each wrong total lacks."""
+    counts = DailyCount.objects.filter(item_type=type_name, count__gt=0, **days)
+    lacking = Counter(dict(counts.values_list("day").annotate(likes=Sum("count"))))
+    totals = DayTotal.objects.filter(item_type=type_name, **days)
+    lacking.subtract(dict(totals.values_list("day", "likes")))
+    return {day: likes for day, likes in lacking.items() if likes}
 
 
 def _first_day() -> date:

@@ -17,7 +17,7 @@ from thumbs.redis.client.connection import ownership
 from thumbs.redis.entries import NOT_LIKED
 from thumbs.redis.keys import Shard
 from thumbs.redis.slices import StoredState, View
-from thumbs.sync import weeks
+from thumbs.sync import boards
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item
@@ -102,7 +102,7 @@ class Loop:
         if not cursor.slice_id:  # What waited when Redis was left must not undo later writes.
             cursor.latest_seal = int(shared_settings.get(LEFT_REDIS) or 0)
         latches.set_mode(direct=False)
-        weeks.take_in_noted()
+        boards.catch_up()
         cursor.slice_id, cursor.position, cursor.done = slices.fresh_id(), 0, True
         cursor.save()
 

@@ -55,6 +55,8 @@ class Ranked:
     id: str
     count: int  # The likes made in the period that still stand.
 
+    score = cast("int | None", None)  # The sum of their weights, on a type with reactions.
+
 
 @dataclass
 class HotItem:

@@ -1,0 +1,191 @@
+"""Finding a ranking's first places: by an index, by summing if it is small, or else on its board.
+
+The worker makes today's boards, and tomorrow's before midnight. Any other is made when first read.
+Summing holds no lock. Meanwhile a draft, which is a board that began empty, follows the changes.
+"""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import lru_cache, partial
+from threading import Lock
+from time import monotonic
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from thumbs.conf import conf
+from thumbs.db import groups, rankings
+from thumbs.db.dialect import sql
+from thumbs.models import Board, UnrankedChange
+from thumbs.registry import ItemType, all_types, stored_type
+from thumbs.sync import boards
+from thumbs.values.rankings import DAYS, EVER, PERIODS, Place, Ranking, Top
+from thumbs.values.times import day_of
+
+SIZE = 100
+SIZE_WITH_HOOK = 500  # So that a ranking is still full after the hook has hidden some of it.
+SMALL = 5_000  # The most daily counts that a read sums with no board.
+LARGEST_GROUPS = 50  # Of each type. The worker makes their boards too.
+AHEAD = timedelta(minutes=30)
+PAST_KEPT = timedelta(days=7)
+_LOOKUP = 3  # Finding an item costs as much as reading this many of its days.
+_MANY_NOTES = 300
+_GROUPS_SECONDS = 600
+
+_summing = Lock()
+
+
+def size_of(item_type: ItemType) -> int:
+    return SIZE_WITH_HOOK if item_type.hides else SIZE
+
+
+def first(ranking: Ranking, size: int) -> list[Place]:
+    if not ranking.group and ranking.period in {"day", "all"}:
+        return rankings.first(ranking, size)
+    if (top := _on_board(ranking, size) or _if_small(ranking, size)) is None:
+        if connection.in_atomic_block:  # Which would hold the lock until it ends.
+            transaction.on_commit(partial(_make_once, ranking, size), robust=True)
+            top = _summed(ranking, size)
+        else:
+            top = _make_once(ranking, size)
+    return top.places[:size]
+
+
+def prepare(*, budget: float) -> None:
+    """Make the boards that are due, and begin none after `budget` seconds."""
+    boards.catch_up()
+    deadline = monotonic() + budget
+    for ranking, size in _due():
+        _make(ranking, size)
+        if monotonic() > deadline:
+            return
+
+
+def sum_again() -> None:
+    """Repair the boards that are worth keeping, and drop the rest."""
+    today = day_of(timezone.now())
+    wanted = {ranking for item_type in all_types() for ranking in _wanted(item_type)}
+    for board in Board.objects.defer("places"):
+        is_recent = not board.group and today - PAST_KEPT <= board.day <= today
+        if not board.is_draft and (is_recent or board.ranking in wanted):
+            _make(board.ranking, board.size)
+        else:
+            with transaction.atomic():
+                rankings.lock()
+                board.delete()
+
+
+def _boards(ranking: Ranking) -> QuerySet[Board]:
+    return Board.objects.filter(**ranking._asdict())
+
+
+def _on_board(ranking: Ranking, size: int) -> Top | None:
+    # Notes are read first, so that none goes unseen by being taken in between the two reads.
+    noted = UnrankedChange.objects.filter(item_type=ranking.item_type)
+    changes = [note.change for note in noted] if conf().direct else []
+    if not (board := _boards(ranking).filter(is_draft=False).first()):
+        return None
+    if len(changes) > _MANY_NOTES:
+        transaction.on_commit(boards.catch_up, robust=True)
+    boards.preview(board, changes)
+    return top if (top := board.top).has(size) else None
+
+
+def _if_small(ranking: Ranking, size: int) -> Top | None:
+    if not ranking.group:
+        return None if rankings.has_over(ranking, SMALL) else _summed(ranking, size)
+    most = _small_group(ranking.period)
+    if (ids := groups.members(stored_type(ranking.item_type), ranking.group, most)) is not None:
+        return Top.of(rankings.places_of(ranking, ids), size)
+    return None if rankings.has_over(ranking, 0) else Top([], is_whole=True)
+
+
+def _small_group(period: str) -> int:
+    return SMALL // (DAYS.get(period, 1) + _LOOKUP)
+
+
+def _summed(ranking: Ranking, size: int) -> Top:
+    if not ranking.group:
+        return Top.of(rankings.first(ranking, size + 1), size)
+    ids = groups.members(stored_type(ranking.item_type), ranking.group) or []
+    return Top.of(rankings.places_of(ranking, sorted(ids)), size)
+
+
+def _make_once(ranking: Ranking, size: int) -> Top:
+    """Make a board for a reader. A process sums one at a time, however many ask."""
+    with _summing:
+        try:
+            return _on_board(ranking, size) or _make(ranking, size)
+        except DatabaseError as error:
+            if sql.fault(error) != "read_only":
+                raise
+            return _summed(ranking, size)
+
+
+def _make(ranking: Ranking, size: int) -> Top:
+    """Sum a ranking, and store its board. If this is cut short, the worker finds the draft."""
+    with transaction.atomic():
+        rankings.lock()
+        draft, _ = Board.objects.get_or_create(
+            **ranking._asdict(), is_draft=True, defaults={"size": size}
+        )
+    summed = _summed(ranking, max(size, draft.size) + Board.SLACK)
+    with transaction.atomic():
+        rankings.lock()
+        for board in Board.objects.filter(pk=draft.pk, is_draft=True):  # Unless another was first.
+            board.size, board.is_draft = max(size, board.size), False
+            board.top = _merged(board, summed)
+            _boards(ranking).filter(is_draft=False).delete()
+            board.save()
+    return summed
+
+
+def _merged(draft: Board, summed: Top) -> Top:
+    """Join the best of the items that changed while summing with the best that the sum saw."""
+    changed = draft.top
+    now = boards.look_up(draft, (each.id for each in summed.places + changed.places))
+    top = summed.after(now, draft.room)
+    return Top(list(filter(changed.covers, top.places)), top.is_whole and changed.is_whole)
+
+
+def _due() -> Iterator[tuple[Ranking, int]]:
+    for draft in Board.objects.filter(is_draft=True).defer("places"):
+        yield draft.ranking, draft.size
+    for item_type in all_types():
+        wanted = list(_wanted(item_type))
+        made = Board.objects.filter(
+            item_type=item_type.name,
+            day__in={each.day for each in wanted},
+            group__in={each.group for each in wanted},
+            is_draft=False,
+        )
+        by_ranking = {board.ranking: board for board in made}
+        for ranking in wanted:
+            if not (board := by_ranking.get(ranking)):
+                if ranking.group or rankings.has_over(ranking, SMALL):
+                    yield ranking, size_of(item_type)
+            elif not board.top.has(board.size + Board.SLACK // 2):
+                yield ranking, board.size
+
+
+def _wanted(item_type: ItemType) -> Iterator[Ranking]:
+    """Give the rankings whose boards nobody should have to wait for."""
+    name, now = item_type.name, timezone.now()
+    if not rankings.has_over(Ranking(name, "month", day_of(now)), SMALL):
+        return
+    days = sorted({day_of(now), day_of(now + AHEAD)})
+    yield from (Ranking(name, period, day) for day in days for period, n in DAYS.items() if n > 1)
+    for group, members in _largest_groups(item_type, monotonic() // _GROUPS_SECONDS):
+        for period in PERIODS:
+            if members > _small_group(period):
+                yield from (Ranking(name, period, day, group) for day in _ends(period, days))
+
+
+def _ends(period: str, days: list[date]) -> list[date]:
+    return [EVER] if period == "all" else days
+
+
+@lru_cache
+def _largest_groups(item_type: ItemType, _turn: float) -> list[tuple[str, int]]:
+    return groups.largest(item_type, LARGEST_GROUPS)
