@@ -1,7 +1,7 @@
 """What can go wrong, each with the stable code and the HTTP status that the API gives it."""
 
 from operator import mod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +17,7 @@ class ThumbsError(Exception):
     status: int
     message: "StrOrPromise"
     retry_after: int | None = None
+    members: ClassVar[dict[str, object]] = {}  # What else its problem document says.
 
     def __init__(self, message: "StrOrPromise | None" = None) -> None:
         super().__init__()
@@ -65,6 +66,15 @@ class GuestsNotAllowed(ThumbsError):
 class NoGuestTypes(GuestsNotAllowed):
     status = 404
     message = _("No type allows guests.")
+
+
+class NeedsGuestToken(ThumbsError):
+    """A visitor's like on a type that allows guests."""
+
+    code = "not_authenticated"
+    status = 401
+    message = _("Sign in, or get a guest token first.")
+    members: ClassVar[dict[str, object]] = {"guests": True}
 
 
 class DeadGuestToken(ThumbsError):

@@ -1,8 +1,15 @@
+import json
+import re
+from html import unescape
+from pathlib import Path
+
 import pytest
+from django.core.management import call_command
 from django.template import Context, RequestContext, Template
 from django.urls import include, path
 from pytest_django.asserts import assertHTMLEqual
 
+import thumbs
 from thumbs.values.states import State
 
 urlpatterns = [path("shop/likes/", include(("thumbs.api.urls", "shop")))]
@@ -32,6 +39,7 @@ def test_the_script_names_the_csrf_cookie_if_it_can_be_read(rf, settings, hiding
         setattr(settings, hiding, True)
     html = render("{% thumb_script %}", RequestContext(rf.get("/")))
     assert ('data-csrf-cookie="xsrf"' in html) == (not hiding)
+    assert ("data-ask-session" in html) == bool(hiding)
 
 
 def test_a_button_for_an_id_escapes_its_attributes():
@@ -55,3 +63,29 @@ def test_the_script_follows_the_host_projects_settings(rf, settings):
     assert 'data-csrf-header="X-XSRF-TOKEN"' in html
     assert "data-sign-in" not in html
     assert request.META["CSRF_COOKIE_NEEDS_UPDATE"]
+
+
+def test_the_script_gives_the_stored_names_of_its_addons(rf, settings, tmp_path):
+    manifest = {"BACKEND": "django.contrib.staticfiles.storage.ManifestStaticFilesStorage"}
+    settings.STATIC_ROOT, settings.STATICFILES_DIRS = tmp_path, [Path(thumbs.__path__[0], "static")]
+    settings.STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
+    settings.STORAGES = {**settings.STORAGES, "staticfiles": manifest}
+    call_command("collectstatic", interactive=False, verbosity=0)
+    html = render("{% thumb_script %}", RequestContext(rf.get("/")))
+    addons = json.loads(unescape(re.search('data-addons="(.*?)"', html)[1]))
+    sources = Path(thumbs.__path__[0], "static/thumbs/thumb-button").iterdir()
+    assert set(addons) == {source.stem for source in sources}
+    for name, url in addons.items():
+        assert re.fullmatch(rf"/static/thumbs/thumb-button/{name}\.\w{{12}}\.js", url)
+
+
+def test_the_session_tells_users_apart_and_answers_no_other_origin(client, alice, bob):
+    def ask(**headers):
+        return client.get("/api/v1/thumbs-session", headers=headers)
+
+    users = [ask().json()["user"]]
+    for user in (alice, bob, alice):
+        client.force_login(user)
+        users.append(ask().json()["user"])
+    assert "" == users[0] != users[1] == users[3] != users[2]
+    assert ask(Origin="https://elsewhere.example").status_code == 403

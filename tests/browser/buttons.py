@@ -25,10 +25,15 @@ def video(item, **attributes):
     return f"<thumb-button{flatatt({'type': 'video', 'item': item, **attributes})}></thumb-button>"
 
 
-def likers(item):
-    """Give the host's ids of the users who like a video now."""
+def reactions_to(item):
+    """Give what each user who likes a video holds, by the host's id. A plain like is True."""
     users = User.objects.exclude(external_id=None)
-    return {user.external_id for user in users if selectors.state(user, "video", item).liked}
+    states = {user.external_id: selectors.state(user, "video", item) for user in users}
+    return {name: each.reaction or True for name, each in states.items() if each.liked}
+
+
+def likers(item):
+    return set(reactions_to(item))
 
 
 def message(page):
@@ -80,3 +85,20 @@ def hold_writes(page):
     held = []
     page.route("**/api/v1/thumbs/*/*", lambda route, _request: held.append(route))
     return held
+
+
+def set_hidden(page, hidden):
+    """To a driven browser every tab is always visible, so say what it would say."""
+    page.evaluate(
+        """value => {
+            Object.defineProperty(document, "hidden", { value, configurable: true });
+            document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        hidden,
+    )
+
+
+def requests_to(page, part):
+    urls = []
+    page.on("request", lambda request: part in request.url and urls.append(request.url))
+    return urls

@@ -16,6 +16,8 @@ from thumbs import registry
 from thumbsite.handlers import Handler
 
 expect.set_options(timeout=30_000)  # Only so that a failure does not hang.
+# A headless browser's own is that of a crawler, whose views do not count.
+A_PERSON = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 
 class Server(ThreadedWSGIServer):
@@ -89,7 +91,7 @@ def site(serve, wire):
 
 @pytest.fixture
 def page(browser, site):
-    with browser.new_context(base_url=site, locale="en") as context:
+    with browser.new_context(base_url=site, locale="en", user_agent=A_PERSON) as context:
         page = context.new_page()
         yield page
         assert page.page_errors() == []
@@ -108,9 +110,12 @@ def sign_in(page, site):
 
 @pytest.fixture
 def embed(page, serve, site, settings):
-    """Open a page of another origin that has the script, and the type `video`."""
+    """Open a page of another origin that has the script. Options go to the type `video`."""
 
-    def open_host_page(body, script_attributes=""):
+    def open_host_page(body, script_attributes="", **options):
+        if options:
+            registry.unregister("video")
+            registry.register_external("video", **options)
         source = f"{site}/static/thumbs/thumb-button.js"
         html = f'<!doctype html><script src="{source}" {script_attributes}></script>{body}'
 

@@ -86,3 +86,20 @@ def test_over_https_through_nginx_a_visitor_signs_in_and_likes(https_page, alice
         assert_shows(like_button(page), liked=bool(count), count=count)
         assert live_count(blog.pk) == count
     assert page.evaluate("location.protocol") == "https:"
+
+
+@pytest.mark.parametrize("hiding", ["CSRF_COOKIE_HTTPONLY", "CSRF_USE_SESSIONS"])
+def test_with_no_csrf_cookie_to_read_a_sign_in_needs_no_reload(page, settings, alice, blog, hiding):
+    setattr(settings, hiding, True)
+    alice.set_password(PASSWORD)
+    alice.save()
+    page.goto(blog.get_absolute_url())
+    other = page.context.new_page()
+    other.goto("/sign-in")
+    other.get_by_label("Username").fill("alice")
+    other.get_by_label("Password").fill(PASSWORD)
+    other.get_by_role("button", name="Sign in").click()
+    expect(other.get_by_role("button", name="Account")).to_be_visible()
+    saved(page, like_button(page).click)
+    assert_shows(like_button(page), liked=True, count=1)
+    assert live_count(blog.pk) == 1

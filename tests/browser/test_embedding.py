@@ -8,6 +8,7 @@ from tests.browser.buttons import (
     assert_shows,
     like_button,
     message,
+    requests_to,
     saved,
     token,
     video,
@@ -15,6 +16,7 @@ from tests.browser.buttons import (
 )
 from tests.likes import live_count
 from thumbs import services
+from thumbsite.dev.waiting import wait_for
 from users.models import User
 
 
@@ -39,12 +41,12 @@ def test_likes_of_one_type_share_one_preflight(page, embed, wire):
 
 def test_buttons_load_in_one_request_for_each_type_and_hundred(page, embed, alice, make_blog):
     services.like(alice, "blog", make_blog(pk=7).pk)
-    items = [("video", n) for n in range(150)] + [("blog", n) for n in ("007", 8, "a,b")]
+    items = [("video", n) for n in range(150)] + [("blog", n) for n in ("007", 8)]
     calls = api_calls(page)
     embed("".join(f'<thumb-button type="{t}" item="{n}"></thumb-button>' for t, n in items))
     buttons = page.get_by_role("button")
-    expect(buttons).to_have_text(["0"] * 150 + ["1", "", ""])
-    expect(page.get_by_role("button", disabled=True)).to_have_count(2)
+    expect(buttons).to_have_text(["0"] * 150 + ["1", ""])
+    expect(page.get_by_role("button", disabled=True)).to_have_count(1)
     assert calls == ["GET"] * 3
 
 
@@ -59,10 +61,10 @@ def test_a_button_follows_its_item_attribute(page, embed, alice, make_blog):
 def test_a_bad_id_affects_only_its_button_and_is_logged(page, embed, blog):
     logged = warnings(page)
     blogs = "".join(f'<thumb-button type="blog" item="{n}"></thumb-button>' for n in ("x", blog.pk))
-    embed(video(1) + video("..") + video(2) + video("a&ids=3") + blogs)
+    embed(video(1) + video("..") + video(2) + video("spaced ") + blogs)
     expect(page.get_by_role("button")).to_have_text(["0", "", "0", "", "", "0"])
     expect(page.get_by_role("button", name="not set up", disabled=True)).to_have_count(3)
-    for item in ("..", "a&ids=3", "x"):
+    for item in ("..", "spaced ", "x"):
         assert sum(f'item="{item}"' in line for line in logged) == 1
 
 
@@ -99,3 +101,17 @@ def test_events_tell_of_a_change_and_of_a_refusal(page, embed):
     state = {"type": "video", "id": "1", "liked": True, "count": 1, "live": True, "changed": True}
     refusal = {"status": 401, "code": "not_authenticated"}
     assert page.evaluate("events") == [["thumb-change", state], ["thumb-error", refusal]]
+
+
+def test_each_id_is_its_own_item_and_no_url_grows_too_long(page, embed, alice):
+    odd = ["post:42", "/posts/hello/", "gid://shop/Product/1", "aGk=", "绿茶", "a,b", "a+b c&d#%2F"]
+    ids = [*odd, "7", "007", *(f"{n}{'茶' * 199}" for n in range(5))]
+    services.like(alice, "video", "7")
+    urls = requests_to(page, "/api/")
+    embed("".join(map(video, ids)), f'data-token="{token()}"')
+    buttons = page.get_by_role("button")
+    expect(buttons).to_have_text(["1" if each == "7" else "0" for each in ids])
+    for button in buttons.all()[: len(odd)]:
+        button.click()
+    wait_for(lambda: all(live_count(each, "video") for each in odd))
+    assert max(map(len, urls)) < 4000

@@ -35,7 +35,7 @@ def problem_for(error: Exception) -> HttpResponse | None:
         error = error if isinstance(error, ThumbsError) else DatabaseUnavailable()
     match error:
         case ThumbsError():
-            return problem(error.status, error.code, error, error.retry_after)
+            return problem(error.status, error.code, error, error.retry_after, **error.members)
         case api_errors.ValidationError():
             faults = list(_faults(error.detail))
             detail = " ".join(f"{f}: {text}" if f else text for f, text in faults[:10])

@@ -4,6 +4,7 @@ from django.urls import path
 
 from thumbs.api import list_views, people_views, views
 from thumbs.api.paths import with_any_id
+from thumbs.api.session import session
 from thumbs.api.streams.views import MixedStreamView, StreamView
 from thumbs.api.view_counts import ViewCountView
 
@@ -12,6 +13,7 @@ urlpatterns = [
     path("thumbs/<str:type>", views.StatesView.as_view(), name="thumbs-states"),
     path("thumbs/<str:type>/<str:id>/users", list_views.LikersView.as_view(), name="thumbs-likers"),
     path("views/<str:type>/<str:id>", ViewCountView.as_view(), name="thumbs-view"),
+    path("thumbs-session", session, name="thumbs-session"),
     path("streams", MixedStreamView.as_view(), name="thumbs-mixed-stream"),
     path("streams/<str:type>", StreamView.as_view(), name="thumbs-stream"),
     path("users/me/thumbs", list_views.OwnHistoryView.as_view(), name="thumbs-own-history"),

@@ -26,8 +26,8 @@ from thumbs.cache.operations import Operation
 from thumbs.cache.reading import Read, begin_read
 from thumbs.cache.trips import perform
 from thumbs.cache.writing import Write, begin_write
-from thumbs.errors import InvalidId
-from thumbs.registry import get_type
+from thumbs.errors import InvalidId, NeedsGuestToken
+from thumbs.registry import allows_guests, get_type
 from thumbs.values.people import Person
 
 
@@ -80,6 +80,8 @@ class OperationView(ApiView):
     ) -> Write:
         user, claim = self.request.user, self.claim
         if not (claim.names_user if claim else user.is_authenticated):
+            if not claim and allows_guests(type_name):
+                raise NeedsGuestToken
             self.permission_denied(self.request, _("Only a user can like an item."))
         item_type = get_type(type_name)
         if item_type.external and not getattr(self.request.auth, "from_host", False):

@@ -8,6 +8,8 @@
  *   Client       knows who is signed in, and reads the states of its Items in batches
  *   Item         holds what the server last said and what the user wants now
  *   ThumbButton  only shows its Item, so two buttons for one item always agree
+ *
+ * What only some pages need is in the folder thumb-button/, and loads at its first use.
  */
 (() => {
   "use strict";
@@ -21,9 +23,11 @@
   const STRAY_MS = 60000; // How long a write that got no answer may still reach the server.
   const SIGN_IN_MS = 1000; // How long after a click in the page to ask who is signed in.
   const MAX_IDS = 100;
+  const MAX_QUERY = 3800; // Some servers refuse a request line of over 4 KB.
 
   const script = document.currentScript;
-  const DEFAULT_API = script?.src ? new URL("../../api/v1", script.src).href : "/api/v1";
+  const SOURCE = script?.src || new URL("/static/thumbs/", document.baseURI);
+  const DEFAULT_API = new URL("../../api/v1", SOURCE).href;
 
   // ---- Words and looks
 
@@ -41,6 +45,9 @@
       reload: "That was refused. Reload the page and try again.",
       forbidden: "You are not allowed to do that.",
       gone: "This is no longer here.",
+      closed: "This is closed to new likes and reactions.",
+      own: "You cannot like or react to what is your own.",
+      retired: "That reaction is no longer offered.",
       tooMany: "Too many clicks. Try again {when}.",
       broken: "This button is not set up correctly.",
     },
@@ -57,6 +64,9 @@
       reload: "请求被拒绝，请刷新页面后重试。",
       forbidden: "你没有权限执行此操作。",
       gone: "该内容已不存在。",
+      closed: "该内容已不再接受点赞和回应。",
+      own: "不能给自己的内容点赞或回应。",
+      retired: "该回应已不再提供。",
       tooMany: "操作太频繁，请在{when}再试。",
       broken: "此按钮的配置有误。",
     },
@@ -74,13 +84,18 @@
     </button>
     <span role="status"><span part="message" popover="manual"></span></span>`;
 
-  const styles = new CSSStyleSheet();
-  styles.replaceSync(`
+  function sheet(css) {
+    const made = new CSSStyleSheet();
+    made.replaceSync(css);
+    return made;
+  }
+
+  const styles = sheet(`
     :host {
       display: inline-block; vertical-align: middle;
       --on: var(--thumb-color, color-mix(in srgb, #e8590c 75%, currentColor));
     }
-    :host([hidden]), [part=count]:empty, [part=message]:empty { display: none; }
+    :host([hidden]), [hidden], [part=count]:empty, [part=message]:empty { display: none; }
     button {
       display: flex; align-items: center; gap: .4em; min-height: 2.5em; padding: 0 .85em;
       border: 1px solid color-mix(in srgb, currentColor 28%, transparent); border-radius: 2em;
@@ -100,6 +115,7 @@
     [aria-pressed=true] svg { fill: currentColor; }
     .unsure { border: 1px dashed; background: none; }
     .unsure svg { fill-opacity: .3; }
+    .waiting { visibility: hidden; }
     @media (prefers-reduced-motion: no-preference) {
       svg { transition: transform .15s; }
       button:enabled:active svg { transform: scale(1.25) rotate(-10deg); }
@@ -117,11 +133,19 @@
 
   const warn = (...details) => console.warn("<thumb-button>", ...details);
 
+  function objectFrom(json) {
+    try {
+      return JSON.parse(json ?? "null") ?? undefined;
+    } catch {
+      warn("has an attribute that is not JSON.", json);
+    }
+  }
+
   /** A call that did not succeed. With no answer, `status` is 0. */
   class Failure extends Error {
-    constructor({ status = 0, code = "", detail = `The API answered ${status}.`, wait = 0 }) {
+    constructor({ status = 0, code = "", detail = `The API answered ${status}.`, wait = 0, guests }) {
       super(detail);
-      Object.assign(this, { status, code, wait });
+      Object.assign(this, { status, code, wait, guests });
     }
 
     /** Whether it is certain that nothing was done. */
@@ -130,7 +154,7 @@
     }
 
     get aboutCaller() {
-      return this.status === 401 || this.status === 403;
+      return this.status === 401 || (this.status === 403 && this.reason !== "own");
     }
 
     /** The key in TEXTS that explains a refusal. */
@@ -139,7 +163,11 @@
         no_caller: "noCaller",
         authentication_failed: "signInAgain",
         user_deactivated: "deactivated",
+        guests_not_allowed: "signIn",
         item_not_found: "gone",
+        item_closed: "closed",
+        own_item: "own",
+        unknown_reaction: "retired",
       };
       const forbidden = this.message.startsWith("CSRF") ? "reload" : "forbidden";
       const byStatus = { 401: "signIn", 403: forbidden, 429: "tooMany" };
@@ -182,9 +210,53 @@
     }
   }
 
+  // ---- What loads at its first use
+
+  const addons = new Map();
+
+  /**
+   * Give what thumb-button/<name>.js makes. It is a plain script, since a module would need CORS
+   * headers from whatever serves the static files. A server that renames them gives `data-addons`.
+   */
+  function addon(name) {
+    if (addons.has(name)) return addons.get(name);
+    const tag = document.createElement("script");
+    const loading = inTime(() => {
+      const source = objectFrom(script?.dataset.addons)?.[name];
+      tag.src = source ?? new URL(`thumb-button/${name}.js`, SOURCE);
+      tag.nonce = script?.nonce ?? "";
+      document.head.append(tag);
+      return new Promise((resolve, reject) => {
+        tag.provide = (make) => resolve(make(FOR_ADDONS));
+        tag.onerror = reject;
+      });
+    }).catch(() => {
+      addons.delete(name);
+      tag.remove();
+      warn(`could not load ${tag.src}.`);
+      throw new Failure({ code: "no_caller", detail: `No ${name}.js.` });
+    });
+    addons.set(name, loading);
+    return loading;
+  }
+
+  /** Call `use` with an add-on, however many tries it takes to load. */
+  function withAddon(name, use, failed) {
+    const retry = new Retry(() =>
+      addon(name).then(use, () => {
+        failed?.();
+        retry.later();
+      }),
+    );
+    retry.action();
+  }
+
   // ---- The server
 
-  /** A caller is `{user, token}` or `{user, csrf}`. `user` only tells one person from another. */
+  /**
+   * A caller is `{user, token}` or `{user, csrf}`. `user` only tells one person from another.
+   * A visitor who has a guest's token is the same user as before, and has `guest` set.
+   */
   const NOBODY = {};
 
   /** A JWT is renewed for the same user. Any other token has to stand for its user. */
@@ -202,11 +274,40 @@
     return pair?.slice(name.length + 1);
   }
 
+  /** Give the first of the values that fit one request, and always at least one. */
+  function fitting(values, most, toParameter) {
+    let length = 0;
+    return values.slice(0, most).filter((value, place) => {
+      length += toParameter(value).length + 1;
+      return place === 0 || length <= MAX_QUERY;
+    });
+  }
+
+  const idParameter = ({ id }) => String(new URLSearchParams({ id }));
+
   class Api {
+    guest; // What guests.js makes, once this browser is a guest or has to become one.
+    #session;
+
     constructor(settings) {
       this.settings = settings;
-      this.base = new URL(`${settings.api.replace(/\/$/, "")}/thumbs/`, document.baseURI);
+      this.base = new URL(`${settings.api.replace(/\/$/, "")}/`, document.baseURI);
       this.sameOrigin = this.base.origin === location.origin;
+      this.guestKey = `thumb-guest ${this.base}`;
+    }
+
+    /** Whether the page can tell who is signed in only by asking. */
+    get mustAsk() {
+      const { token, tokenProvider, askSession } = this.settings;
+      return Boolean(tokenProvider || (askSession && !token));
+    }
+
+    get storedGuest() {
+      try {
+        return localStorage.getItem(this.guestKey);
+      } catch {
+        return null; // Storage is blocked.
+      }
     }
 
     callerWith(token) {
@@ -218,36 +319,60 @@
     }
 
     async callerNow() {
+      const caller = this.callerWith(await this.#token());
+      if (caller.csrf && this.settings.askSession) Object.assign(caller, await this.session());
+      return this.guest || this.storedGuest ? (await this.loadGuest()).complete(caller) : caller;
+    }
+
+    /** Give the session's `{user, csrf}`. The last answer will do: its token fits no later user. */
+    async session() {
+      const asking = this.call(NOBODY, "GET", "thumbs-session", "csrf");
+      return (this.#session = await asking.catch(() => this.#session));
+    }
+
+    async loadGuest() {
+      const Guest = await addon("guests");
+      return (this.guest ??= new Guest(this));
+    }
+
+    async #token() {
       const { token, tokenProvider } = this.settings;
-      if (!tokenProvider) return this.callerWith(token);
+      if (!tokenProvider) return token;
       try {
         const given = ((await inTime(() => window[tokenProvider]())) || "").trim();
         if (/[^!-~]|[<{"]/.test(given)) throw new Error("It returned text that is not a token.");
-        return this.callerWith(given);
+        return given;
       } catch (error) {
         warn(`got no token from ${tokenProvider}().`, error);
         throw new Failure({ code: "no_caller", detail: String(error) });
       }
     }
 
-    async read(caller, type, ids) {
-      const path = `${encodeURIComponent(type)}?ids=${ids.map(encodeURIComponent)}`;
-      return (await this.#call(caller, "GET", path, "results")).results;
+    async read(caller, items) {
+      const path = `thumbs/${encodeURIComponent(items[0].type)}?${items.map(idParameter).join("&")}`;
+      return (await this.call(caller, "GET", path, "results")).results;
     }
 
-    write(caller, type, id, liked) {
-      const path = encodeURIComponent(type);
+    /** A choice is false for no like, true for a plain one, or a reaction's name. */
+    write(caller, { type, id }, choice) {
+      const path = `thumbs/${encodeURIComponent(type)}`;
+      const named = typeof choice === "string" ? { reaction: choice } : undefined;
       // Another origin costs a preflight for each URL, and a path cannot hold every id exactly.
       return this.sameOrigin && /^(?!\.\.?$)[\w.~-]+$/.test(id)
-        ? this.#call(caller, liked ? "PUT" : "DELETE", `${path}/${id}`, "liked")
-        : this.#call(caller, "PUT", path, "liked", { id, liked });
+        ? this.call(caller, choice ? "PUT" : "DELETE", `${path}/${id}`, "liked", named)
+        : this.call(caller, "PUT", path, "liked", { id, liked: Boolean(choice), ...named });
     }
 
-    /** Give the answer if it has the member `expected`, or throw a Failure. */
-    async #call({ token, csrf }, method, path, expected, body) {
+    headers({ token, csrf }) {
       const headers = { Accept: "application/json" };
       if (token) headers.Authorization = `Bearer ${token}`;
       if (csrf) headers[this.settings.csrfHeader] = csrf;
+      return headers;
+    }
+
+    /** Give the answer if it has the member `expected`, or throw a Failure. */
+    async call(caller, method, path, expected, body) {
+      const headers = this.headers(caller);
       if (body) headers["Content-Type"] = "application/json";
       const [response, answer] = await inTime(async (signal) => {
         const response = await fetch(new URL(path, this.base), {
@@ -263,11 +388,14 @@
       }).catch((error) => {
         throw new Failure({ detail: String(error) });
       });
+      if (response.status === 204 && !expected) return;
       if (response.ok && answer?.[expected] !== undefined) return answer;
+      if (response.status === 401 && caller.guest) this.guest.drop(caller.token);
       throw new Failure({
         status: response.redirected && !answer ? 401 : response.status, // A sign-in page.
         code: answer?.code,
         detail: answer?.detail,
+        guests: answer?.guests,
         wait: Number(response.headers.get("Retry-After")) || 0,
       });
     }
@@ -298,7 +426,8 @@
     }
 
     items = new Map();
-    user; // Undefined until a token function has answered.
+    user; // Undefined until a token function or the server has said.
+    stream; // What live.js makes, once a button is live.
     #asked = 0;
     #heard = 0;
     #stale = new Set();
@@ -309,7 +438,7 @@
 
     constructor(settings) {
       this.api = new Api(settings);
-      if (!settings.tokenProvider) this.user = this.api.callerWith(settings.token).user;
+      if (!this.api.mustAsk) this.user = this.api.callerWith(settings.token).user;
     }
 
     item(type, id) {
@@ -327,6 +456,7 @@
         [this.#heard, this.user] = [turn, caller.user];
         if (before === undefined) this.refresh(); // Nothing says whose states the page came with.
         else if (before !== caller.user) for (const item of this.items.values()) item.forget();
+        if (before !== caller.user) this.stream?.plan();
       }
       return caller;
     }
@@ -340,6 +470,15 @@
     refresh() {
       this.#retry.reset();
       for (const item of this.items.values()) item.load();
+    }
+
+    /** Start following the items that have a live element, or look again at which those are. */
+    follow(isLive) {
+      if (isLive && this.stream === undefined) {
+        this.stream = null;
+        withAddon("live", (Stream) => (this.stream = new Stream(this)));
+      }
+      this.stream?.plan();
     }
 
     /** Read the item together with all others that need it at about the same time. */
@@ -359,27 +498,33 @@
       this.#stale.clear();
       for (const type of new Set(stale.map((item) => item.type))) {
         const items = stale.filter((item) => item.type === type);
-        while (items.length) this.#read(caller, items.splice(0, MAX_IDS));
+        while (items.length) {
+          this.#read(caller, items.splice(0, fitting(items, MAX_IDS, idParameter).length));
+        }
       }
     }
 
     async #read(caller, items) {
-      const [{ type }, ids] = [items[0], items.map((item) => item.id)];
-      const versions = items.map((item) => ++item.version);
-      const answer = await this.api.read(caller, type, ids).catch((failure) => failure);
+      const asked = items.map((item) => item.id);
+      const versions = items.map((item) => item.beginRead());
+      const answer = await this.api.read(caller, items).catch((failure) => failure);
       items = items.filter((item, n) => item.version === versions[n]); // Others know better.
       if (!items.length) return;
       if (answer instanceof Failure) this.#readFailed(caller, items, answer);
-      else for (const item of items) this.#give(caller, item, answer);
+      else for (const item of items) this.#give(caller, item, answer, asked);
       if (items.some((item) => item.unsure)) this.#retry.later(answer.wait);
     }
 
-    #give(caller, item, states) {
-      const state =
+    #give(caller, item, states, asked) {
+      const found =
         states.find(({ id }) => id === item.id) ??
         states.find(({ id }) => spelling(id) === spelling(item.id));
-      if (!state) item.disable("gone");
-      else if (caller === NOBODY) item.doubt({ count: state.count });
+      if (!found) return item.disable("gone");
+      // On some types 007 is 7, and on others it is an item of its own, which may be absent.
+      if (found.id !== item.id && asked.includes(found.id)) return this.#read(caller, [item]);
+      const state = { ...found, ...item.heard };
+      item.serverId = state.id;
+      if (caller === NOBODY) item.doubt({ ...state, ...NOT_KNOWN });
       else if (state.live === false) item.doubt(state);
       else item.learn(state);
     }
@@ -389,7 +534,9 @@
         // Some id is bad. Halve the batch until it stands alone.
         const half = Math.ceil(items.length / 2);
         for (const some of [items.slice(0, half), items.slice(half)]) this.#read(caller, some);
-      } else if (failure.aboutCaller && caller.token) {
+      } else if (failure.status === 401 && caller.guest) {
+        for (const item of items) item.load(); // As a visitor, now that the token is dropped.
+      } else if (failure.aboutCaller && caller.token && !caller.guest) {
         warn("had its token refused.", failure.message);
         this.#read(NOBODY, items); // Public counts need none.
       } else if (failure.reason === "signIn" && caller !== NOBODY) {
@@ -405,63 +552,102 @@
 
   // ---- The rule
 
+  const NOT_KNOWN = { liked: null, reaction: null };
+
+  /** The part of a state that is the same for everyone. */
+  const totalsOf = ({ count, counts, score, views }) => ({ count, counts, score, views });
+
+  /** Give the state as it will be once the server has the user's choice. */
+  function withChoice(state, choice) {
+    const reaction = choice === true ? Object.keys(state.counts ?? {})[0] : choice;
+    const next = { ...state, liked: Boolean(choice), reaction: reaction || null };
+    if (state.liked === null || state.count === null) return next;
+    next.count = Math.max(state.count + next.liked - state.liked, 0);
+    next.counts &&= Object.fromEntries(
+      Object.entries(state.counts).map(([name, count]) => [
+        name,
+        Math.max(count + (name === next.reaction) - (name === state.reaction), 0),
+      ]),
+    );
+    return next;
+  }
+
   class Item {
     buttons = new Set();
-    known = { liked: null, count: null }; // What the server last said. Null is unknown.
+    known = { ...NOT_KNOWN, count: null }; // What the server last said. Null is unknown.
+    heard = null; // The totals that the stream gave since the last read began.
+    wroteAt = -Infinity;
     unsure = false; // A call failed, so `known` may be out of date.
     disabled = null; // Or the key in TEXTS that says why.
     version = 0; // Rises with each call, so that an old answer never replaces a newer one.
 
-    // The last click: `{liked, button, caller, confirmed, delayed}`. It is only ever sent as the
+    // The last click: `{choice, button, caller, confirmed, delayed}`. It is only ever sent as the
     // caller who made it, whoever signs in later.
     #intent = null;
     #sending = null;
-    // A stray is a write that got no answer. Each value that one carried: until when it may land.
+    // A stray is a write that got no answer. Each choice that one carried: until when it may land.
     #strays = new Map();
     #retry = new Retry(() => this.#work());
 
     constructor(client, type, id) {
-      Object.assign(this, { client, type, id });
+      Object.assign(this, { client, type, id, serverId: id });
     }
 
     /** What a button shows: the server's state, with the user's intent laid over it. */
     get view() {
       const intent = this.#open && this.#isCurrent(this.#intent) ? this.#intent : null;
-      let { liked, count } = this.known;
-      if (intent && liked !== null && count !== null) {
-        count = Math.max(count + intent.liked - liked, 0);
-      }
+      const state = intent ? withChoice(this.known, intent.choice) : this.known;
       const note = intent?.delayed ? "unconfirmed" : this.unsure ? "unknown" : null;
-      return { liked: intent?.liked ?? liked, count, note, disabled: this.disabled };
+      return { ...state, note, disabled: this.disabled };
+    }
+
+    /** Whether a write is under way, or waits for its turn. */
+    get writing() {
+      return Boolean(this.#open || this.#sending);
     }
 
     load() {
-      if (this.id.includes(",")) this.disable("broken", "An id cannot hold a comma.");
-      else if (this.buttons.size) this.client.readSoon(this);
+      if (this.buttons.size) this.client.readSoon(this);
     }
 
-    learn({ liked, count }) {
-      this.#set({ known: { liked, count }, unsure: false, disabled: null });
+    beginRead() {
+      this.heard = null;
+      return ++this.version;
+    }
+
+    learn({ liked, reaction = null, views = this.known.views, ...totals }) {
+      const known = { liked, reaction, ...totalsOf(totals), views };
+      this.#set({ known, unsure: false, disabled: null });
     }
 
     /** Keep the best guess, and show that it is one. */
-    doubt({ liked = null, count = this.known.count } = {}) {
-      this.#set({ known: { liked: this.known.liked ?? liked, count }, unsure: true });
+    doubt(state = this.known) {
+      const { liked, reaction = null } = this.known.liked === null ? state : this.known;
+      this.#set({ known: { liked, reaction, ...totalsOf(state) }, unsure: true });
+    }
+
+    hear(state) {
+      const heard = totalsOf(state);
+      this.#set({ heard, known: { ...this.known, ...heard } });
     }
 
     disable(reason, fault) {
       if (fault) warn(`cannot use type="${this.type}" item="${this.id}".`, fault);
       this.#set({ known: { liked: false, count: null }, unsure: false, disabled: reason });
+      this.client.follow();
     }
 
     forget() {
       this.version += 1;
-      this.#set({ known: { ...this.known, liked: null } });
+      this.#set({ known: { ...this.known, ...NOT_KNOWN } });
       this.load();
     }
 
-    async toggle(button) {
-      const intent = (this.#intent = { liked: !this.view.liked, button });
+    /** Choose the reaction, or with none a plain like. If the user holds it, take it back. */
+    async toggle(button, reaction) {
+      const { liked, reaction: held } = this.view;
+      const choice = reaction ? reaction !== held && reaction : !liked;
+      const intent = (this.#intent = { choice, button });
       this.#set();
       try {
         intent.caller = await this.client.caller();
@@ -500,7 +686,7 @@
       for (const [value, until] of this.#strays) if (until < Date.now()) this.#strays.delete(value);
 
       let wait;
-      if (intent?.caller && (this.#open || strays.some((value) => value !== intent.liked))) {
+      if (intent?.caller && (this.#open || strays.some((value) => value !== intent.choice))) {
         this.#sending = intent;
         wait = await this.#send(intent);
         this.#sending = null;
@@ -514,6 +700,7 @@
     async #send(intent) {
       const version = ++this.version;
       const answer = await this.#write(intent).catch((failure) => failure);
+      this.wroteAt = performance.now();
       if (!(answer instanceof Failure)) return this.#confirm(intent, answer, version);
       if (answer.refused) return this.#refuse(intent, answer);
       this.#stray(intent);
@@ -522,22 +709,28 @@
     }
 
     async #write(intent) {
-      const write = () => this.client.api.write(intent.caller, this.type, this.id, intent.liked);
+      const { api } = this.client;
+      const write = () => api.write(intent.caller, this, intent.choice);
       try {
         return await write();
       } catch (failure) {
         if (!failure.aboutCaller) throw failure;
-        const { user, token } = intent.caller;
-        const renewed = await this.client.caller().catch(() => NOBODY);
+        const { user, token, guest } = intent.caller;
+        const renewed =
+          failure.guests && !token
+            ? await (await api.loadGuest()).admit(intent.caller)
+            : await this.client.caller().catch(() => NOBODY);
         if (renewed.user !== user || renewed.token === token) throw failure;
         intent.caller = renewed;
-        return write();
+        if (!guest || renewed.token) return write();
+        this.client.refresh(); // The guest is gone, and its likes too. A visitor is left.
+        return this.#write(intent);
       }
     }
 
     #confirm(sent, state, version) {
       const open = this.#open;
-      const met = open?.liked === sent.liked && open.caller?.user === sent.caller.user;
+      const met = open?.choice === sent.choice && open.caller?.user === sent.caller.user;
       if (met) {
         open.confirmed = true;
         this.#retry.reset();
@@ -557,11 +750,11 @@
       else this.#set();
       if (failure.aboutCaller) this.client.refresh();
       else this.load();
-      if (wasOpen && this.#isCurrent(intent)) intent.button.refused(failure);
+      if (wasOpen && this.#isCurrent(intent)) intent.button.refused(failure, intent.choice);
     }
 
-    #stray({ liked }) {
-      this.#strays.set(liked, Date.now() + STRAY_MS);
+    #stray({ choice }) {
+      this.#strays.set(choice, Date.now() + STRAY_MS);
     }
 
     #delay(failure) {
@@ -580,7 +773,7 @@
     }
   }
 
-  // ---- The element
+  // ---- The elements
 
   /** The page shows one message at a time, in the top layer, where no ancestor can clip it. */
   const messages = {
@@ -614,37 +807,31 @@
   // After Back, the states in the page are as old as the page.
   const fromHistory = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
 
-  class ThumbButton extends HTMLElement {
+  /** An element that shows the Item which its attributes name. */
+  class ItemElement extends HTMLElement {
     static observedAttributes = [
-      ...["type", "item", "label", "variant", "lang"],
+      ...["type", "item", "label", "variant", "lang", "live", "emoji", "labels"],
       ...["api", "token", "token-provider", "csrf", "csrf-cookie", "csrf-header"],
     ];
 
-    /** Read every state again, and send now whatever waits. */
-    static refresh() {
-      for (const client of clients.values()) {
-        client.refresh();
-        for (const item of client.items.values()) item.resume();
-      }
-    }
-
     #item;
-    #clickedAt = -Infinity;
     #started = false;
 
-    constructor() {
-      super();
-      const root = this.attachShadow({ mode: "open", delegatesFocus: true });
-      root.adoptedStyleSheets = [styles];
-      root.innerHTML = MARKUP;
-      this.#part("button").addEventListener("click", (event) => this.#click(event));
-      this.#part("button").addEventListener("keydown", (event) => {
-        if (event.repeat && event.key === "Enter") event.preventDefault();
-      });
-      this.#part("message").addEventListener("click", (event) => {
-        event.stopPropagation(); // It is not a click on the card or link around the button.
-        if (!event.target.href) event.preventDefault();
-      });
+    get source() {
+      return this.#item;
+    }
+
+    get isLive() {
+      return ![undefined, "false"].includes(this.setting("live"));
+    }
+
+    get language() {
+      const { lang } = this.closest("[lang]") ?? document.documentElement;
+      return /^zh\b/i.test(lang || navigator.language) ? "zh" : "en";
+    }
+
+    setting(name) {
+      return this.getAttribute(name) ?? script?.getAttribute(`data-${name}`) ?? undefined;
     }
 
     connectedCallback() {
@@ -654,7 +841,7 @@
 
     disconnectedCallback() {
       buttons.delete(this);
-      this.#item?.buttons.delete(this);
+      this.#unbind();
       // A node that only moves is back by then. One that returns later has missed reads.
       queueMicrotask(() => this.isConnected || (this.#item = undefined));
     }
@@ -667,29 +854,166 @@
     bind() {
       const before = this.#item;
       const [type, id] = [this.getAttribute("type"), this.getAttribute("item")];
-      before?.buttons.delete(this);
+      this.#unbind();
       this.#item = type && id ? Client.for(this.#settings).item(type, id) : undefined;
       this.#item?.buttons.add(this);
       if (this.#item && this.#item !== before) this.#start();
+      this.#item?.client.follow(this.isLive);
       this.render();
     }
 
+    #unbind() {
+      this.#item?.buttons.delete(this);
+      this.#item?.client.follow();
+    }
+
+    /** Take the state that the server put in the page, which holds only for the first item. */
+    #start() {
+      const item = this.#item;
+      const state = this.#started ? undefined : this.#stateInPage;
+      this.#started = true;
+      if (state && item.known.count === null) item.learn(state);
+      const agrees = ["count", "liked", "reaction"].every((key) => item.known[key] === state?.[key]);
+      const whole = !this.needs || item.known[this.needs] !== undefined;
+      if (!agrees || !whole || fromHistory || this.hasAttribute("stale")) item.load();
+    }
+
+    get #stateInPage() {
+      const [count, score, views] = ["count", "score", "views"].map((name) => {
+        const number = parseInt(this.getAttribute(name), 10);
+        return Number.isNaN(number) ? undefined : number;
+      });
+      if (!(count >= 0)) return undefined;
+      const [liked, reaction] = [this.hasAttribute("liked"), this.getAttribute("reaction")];
+      const counts = objectFrom(this.getAttribute("counts"));
+      return { liked, reaction, count, counts, score, views };
+    }
+
+    get #settings() {
+      return {
+        api: this.setting("api") ?? DEFAULT_API,
+        token: this.setting("token"),
+        tokenProvider: this.setting("token-provider"),
+        csrf: this.setting("csrf"),
+        csrfCookie: this.setting("csrf-cookie"),
+        csrfHeader: this.setting("csrf-header") ?? "X-CSRFToken",
+        askSession: this.setting("ask-session") !== undefined,
+      };
+    }
+  }
+
+  class ThumbViews extends ItemElement {
+    needs = "views"; // The member of a state that it cannot do without.
+    #show;
+
+    constructor() {
+      super();
+      withAddon("views", (showIn) => {
+        this.#show = showIn(this);
+        this.render();
+      });
+    }
+
     render() {
-      const { liked = false, count = null, note, disabled } = this.#item?.view ?? {};
+      this.#show?.();
+    }
+  }
+
+  class ThumbButton extends ItemElement {
+    /** Read every state again, and send now whatever waits. */
+    static refresh() {
+      for (const client of clients.values()) {
+        client.refresh();
+        client.stream?.resume();
+        for (const item of client.items.values()) item.resume();
+      }
+    }
+
+    #button;
+    #forms; // What reactions.js makes. It is null while that loads, and false if it could not.
+    #form;
+    #pressed = { at: -Infinity };
+
+    constructor() {
+      super();
+      const root = this.attachShadow({ mode: "open", delegatesFocus: true });
+      root.adoptedStyleSheets = [styles];
+      root.innerHTML = MARKUP;
+      this.#button = this.#part("button");
+      this.#button.addEventListener("click", (event) => this.press(event));
+      root.addEventListener("keydown", (event) => {
+        if (event.repeat && event.key === "Enter") event.preventDefault();
+      });
+      this.#part("message").addEventListener("click", (event) => {
+        event.stopPropagation(); // It is not a click on the card or link around the button.
+        if (!event.target.href) event.preventDefault();
+      });
+    }
+
+    get needs() {
+      return ["reactions", "vote"].includes(this.getAttribute("variant")) ? "counts" : undefined;
+    }
+
+    render() {
+      const view = this.source?.view ?? { liked: false, count: null };
+      const form = this.#formFor(view);
+      const [shown, wanted] = [this.shadowRoot.firstElementChild, form?.root ?? this.#button];
+      const hadFocus = shown.matches(":focus-within");
+      if (shown !== wanted) shown.replaceWith(wanted);
+      if (form) form.render(view);
+      else this.#renderPlain(view);
+      if (shown !== wanted && hadFocus) this.focus();
+    }
+
+    /** Give the picker or the up/down form. The plain button stands in while there is none. */
+    #formFor({ counts }) {
+      if (this.needs && this.#forms === undefined) {
+        const have = (forms) => {
+          this.#forms = forms;
+          this.render();
+        };
+        this.#forms = null;
+        withAddon("reactions", have, () => have(false));
+      }
+      const Form = this.needs && counts && this.#forms?.[this.getAttribute("variant")];
+      if (!Form) return undefined;
+      if (!(this.#form instanceof Form) || this.#form.item !== this.source) {
+        this.#form = new Form(this);
+      }
+      return this.#form;
+    }
+
+    #renderPlain(view) {
       const variant = this.getAttribute("variant") === "bookmark" ? "bookmark" : "like";
       const label = this.getAttribute("label") ?? this.#texts[variant];
-      const number = variant === "like" && count !== null ? count.toLocaleString() : "";
+      const count = variant === "like" ? view.count : null;
+      this.describe(this.#button, { ...view, label, count });
+      this.#button.classList.toggle("waiting", Boolean(this.needs) && this.#forms === null);
+      this.#button.querySelector("path").setAttribute("d", ICONS[variant]);
+    }
+
+    /** Make a <button> show and say one choice: whether it is held, its count, and any doubt. */
+    describe(button, { label, liked, count, note, disabled }) {
+      const number = count?.toLocaleString() ?? "";
       const remark = this.#texts[disabled ?? note];
       const details = [number, remark].filter(Boolean).join(", ");
-      const button = this.#part("button");
-      button.disabled = !this.#item || Boolean(disabled);
+      button.disabled = !this.source || Boolean(disabled);
       button.title = remark ? `${label} (${remark})` : label;
       button.classList.toggle("unsure", Boolean(note));
       if (liked === null) button.removeAttribute("aria-pressed");
       else button.setAttribute("aria-pressed", liked);
       button.setAttribute("aria-label", details ? `${label} (${details})` : label);
-      this.#part("count").textContent = number || (note === "unknown" ? "?" : "");
-      this.#part("icon").firstChild.setAttribute("d", ICONS[variant]);
+      const place = button.querySelector("[part=count]");
+      if (place) place.textContent = number || (note === "unknown" ? "?" : "");
+    }
+
+    press(event, reaction) {
+      event.preventDefault(); // Or a link around the button would be followed.
+      const last = this.#pressed;
+      if (reaction === last.reaction && event.timeStamp - last.at < REPEAT_MS) return;
+      this.#pressed = { reaction, at: event.timeStamp };
+      messages.hide();
+      this.source?.toggle(this, reaction);
     }
 
     confirmed(state) {
@@ -701,29 +1025,11 @@
       this.#say(this.#texts.retrying);
     }
 
-    refused({ reason, status, code, wait }) {
+    refused({ reason, status, code, wait }, choice) {
+      if (reason === "retired") this.#form?.retire(choice);
       const text = this.#texts[reason].replace("{when}", () => this.#when(wait));
       this.#say(reason.startsWith("signIn") ? this.#signInLink(text) : text);
       this.#emit("thumb-error", { status, code });
-    }
-
-    /** Take the state that the server put in the page, which holds only for the first item. */
-    #start() {
-      const item = this.#item;
-      const count = this.#started ? NaN : parseInt(this.getAttribute("count"), 10);
-      const liked = this.hasAttribute("liked");
-      this.#started = true;
-      if (count >= 0 && item.known.count === null) item.learn({ liked, count });
-      const agrees = item.known.count === count && item.known.liked === liked;
-      if (!agrees || fromHistory || this.hasAttribute("stale")) item.load();
-    }
-
-    #click(event) {
-      event.preventDefault(); // Or a link around the button would be followed.
-      if (event.timeStamp - this.#clickedAt < REPEAT_MS) return;
-      this.#clickedAt = event.timeStamp;
-      messages.hide();
-      this.#item?.toggle(this);
     }
 
     #say(content) {
@@ -733,11 +1039,11 @@
 
     #when(seconds) {
       const [amount, unit] = seconds > 90 ? [seconds / 60, "minute"] : [seconds || 10, "second"];
-      return new Intl.RelativeTimeFormat(this.#language).format(Math.ceil(amount), unit);
+      return new Intl.RelativeTimeFormat(this.language).format(Math.ceil(amount), unit);
     }
 
     #signInLink(text) {
-      const signIn = this.#setting("sign-in");
+      const signIn = this.setting("sign-in");
       if (!signIn) return text;
       const url = new URL(signIn, document.baseURI);
       const here = location.href.slice(url.origin === location.origin ? url.origin.length : 0);
@@ -749,32 +1055,12 @@
       this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
     }
 
-    get #settings() {
-      return {
-        api: this.#setting("api") ?? DEFAULT_API,
-        token: this.#setting("token"),
-        tokenProvider: this.#setting("token-provider"),
-        csrf: this.#setting("csrf"),
-        csrfCookie: this.#setting("csrf-cookie"),
-        csrfHeader: this.#setting("csrf-header") ?? "X-CSRFToken",
-      };
-    }
-
-    #setting(name) {
-      return this.getAttribute(name) ?? script?.getAttribute(`data-${name}`) ?? undefined;
-    }
-
     #part(name) {
       return this.shadowRoot.querySelector(`[part=${name}]`);
     }
 
-    get #language() {
-      const { lang } = this.closest("[lang]") ?? document.documentElement;
-      return /^zh\b/i.test(lang || navigator.language) ? "zh" : "en";
-    }
-
     get #texts() {
-      return TEXTS[this.#language];
+      return TEXTS[this.language];
     }
   }
 
@@ -805,5 +1091,8 @@
   observer.observe(document.documentElement, { attributeFilter: ["lang"] });
   if (script) observer.observe(script, { attributes: true });
 
+  const FOR_ADDONS = { Failure, NOBODY, Retry, clients, fitting, objectFrom, sheet, totalsOf, warn };
+
   customElements.define("thumb-button", ThumbButton);
+  customElements.define("thumb-views", ThumbViews);
 })();
