@@ -2,22 +2,28 @@
 -- Cache the stored views of some items, without those that the sealed slice still has.
 --
 -- KEYS  the views' state, sealed slice and stored counts
--- ARGV  the mark seen before the database was read; the most items to cache; a TTL; per item: the
---       item, its stored views, and the cursor that they go with
+-- ARGV  the mark seen before the database was read ('?' if none was); the cursor that was read with
+--       the views; the most items to cache; a TTL; per item: the item, and its stored views
 -- Reply 1, or 0 if the read may be stale
 local state, sealed, stored = unpack(KEYS)
 local mark, slice = unpack(redis.call('HMGET', state, 'mark', 'sealed'))
-if (mark or '') ~= ARGV[1] then
+local cursor = ARGV[2]
+if (mark or '') ~= ARGV[1] and (mark or '0') ~= cursor and slice ~= cursor then
   return 0
 end
 
-if redis.call('HLEN', stored) >= tonumber(ARGV[2]) then
-  redis.call('UNLINK', stored)
+local size = redis.call('HLEN', stored)
+local added = (#ARGV - 4) / 2
+local excess = math.min(size + added - ARGV[3], size, added)
+if excess > 0 then
+  for _, item in ipairs(redis.call('HRANDFIELD', stored, excess)) do
+    redis.call('HDEL', stored, item)
+  end
 end
-for a = 4, #ARGV, 3 do
-  local item, views, cursor = unpack(ARGV, a, a + 2)
-  local twice = slice and tonumber(slice) <= tonumber(cursor) and redis.call('HGET', sealed, item)
-  redis.call('HSETNX', stored, item, string.format('%d', views - (twice or 0)))
+local is_stored = slice and tonumber(slice) <= tonumber(cursor)
+for a = 5, #ARGV, 2 do
+  local twice = is_stored and redis.call('HGET', sealed, ARGV[a]) or 0
+  redis.call('HSETNX', stored, ARGV[a], string.format('%d', ARGV[a + 1] - twice))
 end
-redis.call('EXPIRE', stored, ARGV[3], 'NX')
+redis.call('EXPIRE', stored, ARGV[4], 'NX')
 return 1

@@ -93,7 +93,6 @@ def test_a_mixed_page_is_one_round_trip(make_blog, alice):
     popular, quiet = make_blog(), make_blog()
     heat(popular)
     like(alice, "blog", quiet.pk)
-    selectors.state(alice, quiet)
     with round_trips() as sent:
         states = selectors.states(ANYONE, "blog", [quiet.pk, popular.pk])
     assert ([each.count for each in states], sent.call_count) == ([1, 0], 1)

@@ -13,6 +13,7 @@ from thumbs import registry, selectors, services
 from thumbs.api.base import ApiView
 from thumbs.errors import ItemNotFound
 from thumbs.models import ViewCount
+from thumbs.redis.keys import shard_of
 from users import service_keys
 from users.models import User
 
@@ -64,8 +65,11 @@ def test_states_have_the_views_stored_or_not(api, redis, alice, bob, blog):
 
 
 @pytest.mark.with_redis
-def test_states_outlast_either_store(alice, bob, blog):
+def test_states_outlast_either_store(redis, alice, blog):
     services.like(alice, blog)
+    with mysql_down():
+        assert selectors.state(alice, blog).views == 0
+    redis.delete(shard_of(f"blog:{blog.pk}").views.stored)
     with mysql_down():
         assert (state := selectors.state(alice, blog)).liked
     assert "views" not in vars(state)

@@ -126,7 +126,7 @@ def _mend(operations: Sequence[Operation], attempt: int) -> list[Command]:
         _open_shards(operations, attempt)
         _settle_disputes([each for each in operations if each.disputed and not each.done])
         fills = load(miss for each in operations if not each.done for miss in each.misses)
-        fills += viewing.load([each for each in operations if each.cold_views and not each.done])
+        fills += viewing.load([each for each in operations if not each.done])
     except RedisUnavailable as error:
         for each in operations:
             if not each.done:

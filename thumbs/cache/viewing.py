@@ -23,7 +23,7 @@ from thumbs.redis import views
 from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.script import Command
 from thumbs.redis.keys import Shard, shard_of
-from thumbs.registry import ItemType
+from thumbs.registry import ItemType, stored_type
 from thumbs.sync import durability
 from thumbs.values.items import Item
 from thumbs.values.people import NOBODY
@@ -126,24 +126,31 @@ def _take(view: View, mark: str, code: int, number: int) -> None:
 def load(operations: Sequence[Operation]) -> list[Command]:
     """Read the stored views that Redis lacked. Give the commands that cache them."""
     cold: dict[tuple[Shard, str], set[Item]] = defaultdict(set)
+    needy = [each for each in operations if each.cold_views]
     for each in operations:
-        for mark, item in each.cold_views:
+        for mark, item in each.cold_views or _loaded_for_likes(each):
             cold[shard_of(item), mark].add(item)
         each.cold_views = ()
     try:
         loaded = {at: stored_views.of_existing(cold[at], at[0].views.state) for at in cold}
     except DATABASE_OUTAGES as error:
-        for each in operations:
+        for each in needy:
             if isinstance(each, Read):  # Its likes need no database, and go on.
                 each.wants_views = False
             else:
                 each.fail(error)
         return []
     existing = {item for found in loaded.values() for item in found}
-    for each in operations:
+    for each in needy:
         if isinstance(each, View) and each.item not in existing:
             each.fail(ItemNotFound())
     return [views.fill(*at, found) for at, found in loaded.items() if found]
+
+
+def _loaded_for_likes(operation: Operation) -> list[tuple[str, Item]]:
+    """An item that a like has loaded is warm for reads too."""
+    items = [item for miss in operation.misses if miss.loaded is None for item in miss.items]
+    return [(views.UNSEEN, item) for item in items if stored_type(item.type).views]
 
 
 def count_directly(view: View) -> None:

@@ -16,6 +16,7 @@ from thumbs.values.people import Person
 from thumbs.values.viewers import REMEMBERED_SECONDS, Viewer
 
 REPEATED, COUNTED, NO_ITEM, FULL, NO_TICKET, MISS = range(6)
+UNSEEN = "?"  # In place of a mark.
 PAGE = 500
 # A shard has this many buckets of 32 viewers, and as many items each in its slices and its cache.
 MOST, BYTES_EACH = 65_536, 1000
@@ -57,8 +58,11 @@ def read(shard: Shard, items: Sequence[Item]) -> Command:
 
 
 def fill(shard: Shard, mark: str, stored: Mapping[Item, tuple[int, int]]) -> Command:
-    keys, values = shard.views, chain.from_iterable((item, *each) for item, each in stored.items())
-    return _fill((keys.state, keys.sealed, keys.stored), (mark, size(shard), clean_ttl(), *values))
+    """Each item has its stored views and the cursor, all as of one moment."""
+    keys, (_, cursor) = shard.views, next(iter(stored.values()))
+    values = chain.from_iterable((item, views) for item, (views, _) in stored.items())
+    head = (mark, cursor, size(shard), clean_ttl())
+    return _fill((keys.state, keys.sealed, keys.stored), (*head, *values))
 
 
 def in_use(shard: Shard) -> bool:
