@@ -93,6 +93,24 @@ class UnknownReaction(ThumbsError):
         super().__init__(listed if names else None)
 
 
+class UnknownGuest(ThumbsError):
+    code = "unknown_guest"
+    status = 400
+    message = DeadGuestToken.message
+
+
+class InvalidMerge(ThumbsError):
+    code = "invalid_merge"
+    status = 400
+    message = _("A user cannot be merged into themselves.")
+
+
+class InvalidAmong(ThumbsError):
+    code = "invalid_among"
+    status = 400
+    message = _("Give at most 100 users, each as a local id or as ext: and then the host's id.")
+
+
 class RateLimited(ThumbsError):
     code = "rate_limited"
     status = 429
@@ -181,6 +199,11 @@ class StreamsFull(Unavailable):
 class Rebuilding(Unavailable):
     code = "rebuilding"
     message = _("The cache is being rebuilt. Try again in a moment.")
+
+
+class MergeUnfinished(Unavailable):
+    code = "merge_unfinished"
+    message = _("The user's likes are still being merged. Try again in a moment.")
 
 
 class BacklogFull(Unavailable):

@@ -21,6 +21,7 @@ from thumbs.db import stored
 from thumbs.db.expressions import as_id, as_keys
 from thumbs.errors import InvalidId, ItemNotFound, UserNotFound
 from thumbs.lists import liked, rankings
+from thumbs.lists.among import LikersAmong
 from thumbs.lists.history import History
 from thumbs.lists.hottest import hottest
 from thumbs.lists.keyset import DEFAULT_LIMIT, Page
@@ -127,17 +128,21 @@ def likers(
     item_id: object = None,
     *,
     reaction: str | None = None,
+    among: Iterable[Any] | None = None,
     cursor: str | None = None,
     limit: int = DEFAULT_LIMIT,
 ) -> Page[Liker]:
     """Give the active users who like an item, newest first, unsynced changes included.
 
+    `among` keeps only those of up to 100 users, each an instance, a key or `ext:<id>`.
     It is for the caller to check that the type publishes its likers.
     """
     kind, item_id = identify(item_type, item_id)
     canonical = kind.canonical(item_id)
     if kind.hidden_from(viewer, [canonical]) or not existing(kind.name, [canonical]):
         raise ItemNotFound
+    if among is not None:
+        return LikersAmong(kind, canonical, reaction, among).page(cursor, limit)
     return Likers(kind, canonical, reaction).page(cursor, limit)
 
 

@@ -1,6 +1,7 @@
 """Changing likes. The admin, commands and other apps all go through these functions."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -13,7 +14,7 @@ from thumbs.cache.viewing import begin_view
 from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import NotFound, ThumbsError, UnknownReaction
 from thumbs.registry import ItemType, all_types, get_type, identify
-from thumbs.sync import deletions, direct
+from thumbs.sync import deletions, direct, merges
 from thumbs.values.items import Item
 from thumbs.values.people import Person
 from thumbs.values.states import Outcome, Viewed
@@ -106,6 +107,21 @@ async def aview(
     user: Any, item_type: str | Model, item_id: object = None, *, visitor: str | None = None
 ) -> Viewed:
     return await sync_to_async(view)(user, item_type, item_id, visitor=visitor)
+
+
+@async_unsafe
+def merge_users(source: Any, target: Any, *, budget: float = inf) -> None:
+    """Give the source's likes to the target. A shared one keeps the earlier time.
+
+    After `budget` seconds it raises MergeUnfinished, and the sync does the rest.
+    """
+    merges.merge(Person.of(source), Person.of(target), budget=budget)
+
+
+@async_unsafe
+def merge_guest(token: str, target: Any, *, budget: float = inf) -> None:
+    """Do what `merge_users` does for a guest, whose token then works no more."""
+    merges.merge(str(token), Person.of(target), budget=budget)
 
 
 def delete_item(item_type: str, item_id: object) -> None:

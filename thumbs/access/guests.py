@@ -36,7 +36,7 @@ def issue() -> str:
 
 
 def digest(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
+    return sha256(token.encode(errors="replace")).hexdigest()
 
 
 def ticket_name(token_digest: str) -> str:

@@ -26,6 +26,9 @@ from thumbs.values.rankings import PERIODS
 
 _TYPE = OpenApiParameter("type", description="Only the likes of this type.")
 _REACTION = OpenApiParameter("reaction", description="Only the users who hold this reaction.")
+_AMONG = OpenApiParameter(
+    "among", many=True, description="Only these users, at most 100: a local id, or `ext:<id>`."
+)
 
 
 class OptInView(ApiView):
@@ -44,7 +47,7 @@ class LikersView(OptInView):
     pagination_class = KeysetPagination
 
     @extend_schema(
-        operation_id="likers", parameters=[_REACTION], responses=LikerSerializer(many=True)
+        operation_id="likers", parameters=[_REACTION, _AMONG], responses=LikerSerializer(many=True)
     )
     def get(self, request: Request, type: str, id: str) -> HttpResponse:
         """List the users who like an item, newest first."""
@@ -55,6 +58,7 @@ class LikersView(OptInView):
             type,
             id,
             reaction=request.query_params.get("reaction"),
+            among=request.query_params.getlist("among") or None,
             cursor=cursor_of(request),
             limit=limit_of(request),
         )

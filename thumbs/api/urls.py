@@ -20,5 +20,6 @@ urlpatterns = [
     path("users/<str:id>/thumbs", list_views.HistoryView.as_view(), name="thumbs-history"),
     path("rankings/<str:type>", list_views.RankingView.as_view(), name="thumbs-ranking"),
     path("guests", people_views.GuestsView.as_view(), name="thumbs-guests"),
+    path("users/me/merge", people_views.OwnMergeView.as_view(), name="thumbs-own-merge"),
 ]
 urlpatterns = with_any_id(urlpatterns)

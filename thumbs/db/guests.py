@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from thumbs.db.dialect import sql
-from thumbs.models import Deletion, Guest, Thumb
+from thumbs.models import Deletion, Guest, Merge, Thumb
 from thumbs.values.guests import guest_id, guest_number
 from thumbs.values.ids import user_key
 from thumbs.values.people import Person, fingerprint
@@ -21,7 +21,7 @@ def by_digest(digests: Collection[str]) -> dict[str, Found]:
         f"""
         SELECT j.digest, g.id, {sql.as_ms("g.used_at")}
         FROM {sql.rows(digest=sql.ID)} {sql.join(Guest, "g", "g.digest = j.digest")}
-        WHERE NOT g.retired
+        WHERE g.merged_into = ''
         """,
         [(each,) for each in digests],
     )
@@ -33,7 +33,10 @@ def person(number: int, digest: str) -> Person:
 
 
 def among(users: Sequence[str], *columns: str) -> Iterator[tuple[Any, ...]]:
-    """Select for the guests among some users what `stored` does for those with an account."""
+    """Select for the guests among some users what `stored` does for those with an account.
+
+    A guest is gone once their merge is over.
+    """
     key = user_key()
     places = [(n, user, k) for n, user in enumerate(users, 1) if (k := guest_number(user))]
     if not places:
@@ -44,7 +47,8 @@ def among(users: Sequence[str], *columns: str) -> Iterator[tuple[Any, ...]]:
         FROM {sql.rows(pk=sql.key_type(key), user_id=sql.ID, guest=sql.NUMBER)}
         {sql.join(Guest, "g", "g.id = j.guest")}
         {sql.left_join(Deletion, "d", "d.user_id = j.user_id", "deletion_user")}
-        WHERE d.id IS NULL
+        WHERE d.id IS NULL AND (g.merged_into = ''
+            OR EXISTS (SELECT 1 FROM {sql.table(Merge)} r WHERE r.source = j.user_id))
         """,
         [(key.to_db(user), user, number) for _, user, number in places],
     ):

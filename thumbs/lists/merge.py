@@ -60,6 +60,12 @@ class MergedList(ABC, Generic[T]):
     def show(self, likes: dict[Like, str]) -> dict[Like, T]:
         """Give the results, in order, leaving out the likes that must not be shown."""
 
+    def pending(
+        self, sets: overlay.Sets, after: Like | None, size: int
+    ) -> tuple[dict[Shard, str], list[tuple[int, str]]]:
+        """Give the shards' marks, and unsynced likes as `rows` gives stored ones."""
+        return overlay.likes(sets, until=after.ms if after else END_OF_TIME, size=size)
+
     def page(self, cursor: str | None, limit: int) -> Page[T]:
         if limit < 1:
             raise ValueError("A page's limit must be at least 1.")
@@ -97,7 +103,7 @@ class MergedList(ABC, Generic[T]):
         While the mark stays put, every change that the rows lack is in the overlay. So a like
         cannot slip from one store to the other unseen, nor an unlike vanish before its row does.
         """
-        marks, pending = overlay.likes(sets, until=after.ms if after else END_OF_TIME, size=size)
+        marks, pending = self.pending(sets, after, size)
         pending = pending and self.own(pending)
         both = {Like(ms, self.key(member)): PLAIN for ms, member in pending} | self.rows(
             after, size

@@ -28,7 +28,27 @@ class Migration(migrations.Migration):
                         db_index=True, default=django.utils.timezone.now, null=True
                     ),
                 ),
-                ("retired", models.BooleanField(db_default=False, default=False)),
+                (
+                    "merged_into",
+                    thumbs.db.fields.ExactField(db_default="", default="", max_length=64),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Merge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("source", thumbs.db.fields.ExactField(db_index=True, max_length=64)),
+                ("target", thumbs.db.fields.ExactField(db_index=True, max_length=64)),
+                ("last_look_at", models.DateTimeField(null=True)),
             ],
             options={
                 "default_permissions": (),

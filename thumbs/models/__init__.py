@@ -5,7 +5,7 @@ from thumbs.models.events import Alert, EventBatch
 from thumbs.models.items import ItemDetail
 from thumbs.models.likes import ReactionCount, Thumb, ThumbCount, Unlike
 from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
-from thumbs.models.people import Guest
+from thumbs.models.people import Guest, Merge
 from thumbs.models.rankings import Board, DailyCount, DayTotal, RankingLock, UnrankedChange
 from thumbs.models.sync import Deletion, Latch, Removal, SharedSetting, StaleMirror, SyncCursor
 from thumbs.models.views import ViewCount, ViewCursor, ViewerBucket
@@ -23,6 +23,7 @@ __all__ = [
     "ItemDetail",
     "ItemRow",
     "Latch",
+    "Merge",
     "RankingLock",
     "ReactionCount",
     "Rebuild",

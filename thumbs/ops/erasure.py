@@ -5,11 +5,14 @@ from typing import Any
 
 from django.apps import apps
 
-from thumbs.models import DeadLetter
+from thumbs.errors import MergeUnfinished
+from thumbs.models import DeadLetter, Merge
 
 
 def forget(user: Any) -> None:
     """Call it in the deletion's transaction. Stored events need nothing: they hold no names."""
+    if Merge.objects.filter(source=str(user.pk)).exists():  # The likes left would be lost.
+        raise MergeUnfinished
     changes = DeadLetter.objects.filter(kind=DeadLetter.Kind.CHANGE)
     changes.filter(record__regex=f":{re.escape(str(user.pk))} [^ ]+$").delete()
     if apps.is_installed("django.contrib.admin"):

@@ -21,7 +21,7 @@ from thumbs.events import outbox
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.ops import alerts, moderation, schedules
 from thumbs.redis.keys import shards
-from thumbs.sync import counts, runs, tops
+from thumbs.sync import counts, merges, runs, tops
 from thumbs.sync.compensate import Compensator, Confirmed, Report
 from thumbs.sync.cursors import check_shard_count
 from thumbs.sync.loop import Progress
@@ -73,6 +73,7 @@ def catch_up(*, budget: float, progress: Progress | None = None) -> None:
     counts.catch_up_mirrors()
     if reactions.changed_weights():
         request_compensation()
+    merges.work_off(budget=budget)
     moderation.work_off(budget=budget, progress=progress)
     tops.prepare(budget=budget)
 

@@ -12,7 +12,7 @@ from thumbs.db import likes, stored, unlikes
 from thumbs.db.dialect import sql
 from thumbs.models import DeadLetter
 from thumbs.redis.keys import Shard
-from thumbs.sync import counts, deletions
+from thumbs.sync import counts, deletions, moves
 from thumbs.sync.strangers import strangers
 from thumbs.values.ids import ID_PATTERN, TYPE_PATTERN
 from thumbs.values.items import Item, Pair
@@ -59,10 +59,15 @@ def apply(
 ) -> Applied:
     """Store the records, setting aside as dead letters those that never can be."""
     fresh = [record for record in records if record.stamp > floor] if floor else records
+    plain, moving = moves.split(fresh)
     try:
         with transaction.atomic():
-            applied = store(shard, fresh, look_up(fresh), rank_later=rank_later)
-        applied.verbatim &= len(fresh) == len(records)
+            applied = store(shard, plain, look_up(plain), rank_later=rank_later)
+            for moved in moves.spelt_out(moving):
+                applied.changes += store(
+                    shard, moved, look_up(moved), rank_later=rank_later
+                ).changes
+        applied.verbatim &= len(plain) == len(records)
         return applied
     except (MalformedRecord, DatabaseError) as error:
         if not _is_permanent(error):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from users.api import accounts, service
+from users.api import accounts, merges, service
 
 urlpatterns = [
     path("thumbs", service.BatchView.as_view(), name="thumbs-batch"),
@@ -11,4 +11,5 @@ urlpatterns = [
     path("users/me/password", accounts.PasswordView.as_view(), name="users-password"),
     path("items/<str:type>/<str:id>", service.ItemView.as_view(), name="external-item"),
     path("external-users/<str:id>", service.ExternalUserView.as_view(), name="external-user"),
+    path("external-users/<str:id>/merge", merges.MergeView.as_view(), name="external-merge"),
 ]
