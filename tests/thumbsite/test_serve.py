@@ -72,7 +72,7 @@ def test_starts_while_both_stores_are_down(tmp_path):
 @pytest.mark.database("sqlite")
 def test_serves_from_sqlite(child_env, tmp_path, blog):
     with Web(tmp_path, port=free_port(), workers=1, env=child_env) as web:
-        assert httpx.get(f"{web.url}/thumbs/blog/{blog.pk}").json()["count"] == 0
+        assert httpx.get(f"{web.url}/api/v1/thumbs/blog/{blog.pk}").json()["count"] == 0
 
 
 def test_refuses_to_share_a_port_with_another_server(refusal, child_env, tmp_path):
