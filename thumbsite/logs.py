@@ -45,7 +45,9 @@ def request_id(environ: WSGIEnvironment) -> str:
 
 def access(environ: WSGIEnvironment, its_id: str, status: int, seconds: float) -> None:
     """Log a request. The line has no query, header or body."""
-    line = {"method": environ["REQUEST_METHOD"], "path": environ["PATH_INFO"], "status": status}
+    sent = environ.get("RAW_URI", "").partition("?")[0]
+    path = sent if "%" in sent else environ["PATH_INFO"]  # So that an id's slashes stay encoded.
+    line = {"method": environ["REQUEST_METHOD"], "path": path, "status": status}
     extra = {**line, "ms": round(seconds * 1000, 2), "request_id": its_id}
     logger.info("%(method)s %(path)s %(status)d", line, extra=extra)
 

@@ -6,6 +6,7 @@ import ssl
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from urllib.parse import quote
 
 import httpx
 import pytest
@@ -75,9 +76,9 @@ def sign_up(client, origin):
     return client.post("/sign-up", data=form, headers={"Origin": origin})
 
 
-def test_serves_the_product_but_not_its_metrics(gateway, make_web, make_blog):
+def test_serves_the_product_and_any_id_but_not_its_metrics(gateway, make_web, make_blog):
     make_blog(), make_blog()
-    with make_web() as web:
+    with make_web(THUMBS_EXTERNAL_TYPES="page") as web:
         client = gateway(web.port)
         origin = str(client.base_url).rstrip("/")
         forged = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "stranger"}
@@ -85,6 +86,12 @@ def test_serves_the_product_but_not_its_metrics(gateway, make_web, make_blog):
         assert page["next"].startswith(f"{origin}/api/v1/blogs?")
         assert client.get("/static/admin/css/base.css").headers["Content-Type"][:8] == "text/css"
         assert sign_up(client, origin).status_code == 302
+
+        for each in ("/", "x/users", "gid://shop//1/", "/a/../b", "100%2F", "绿茶", "😀" * 200):
+            assert client.get(f"/api/v1/thumbs/page/{quote(each, safe='')}").json()["id"] == each
+        ids = [f"{n:/>100}" for n in range(100)]
+        states = client.get("/api/v1/thumbs/page", params={"id": ids}).json()["results"]
+        assert [each["id"] for each in states] == ids
 
         scraper = {"Authorization": "Bearer scrape-token"}
         assert httpx.get(f"{web.url}/metrics", headers=scraper).status_code == 200

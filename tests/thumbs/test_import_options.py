@@ -29,6 +29,7 @@ FOREIGN = {
     "a title, and spaces in names": f"All likes\nMember ID,Page,Date\n{ROWS}",
     "no header": ROWS,
     "tabs and a rating": f"7\ta1\t5\t{TIME}\n8\t绿茶\t3\t{TIME}\n",
+    "remarks": f"sep=,\n# From: a shop, 2024\n\n% Rows: 2\n{ROWS}",
     "double colons": ROWS.replace(",", "::"),
     "spaces": ROWS.replace(",", " "),
     "no times": "userId;movieId\n7;a1\n8;绿茶\n",

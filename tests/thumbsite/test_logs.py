@@ -26,6 +26,7 @@ def test_a_real_server_logs_each_request_and_no_secret(tmp_path, child_env):
         headers = {"Authorization": f"Bearer {token}", "X-Request-ID": "edge-1"}
         answer = client.get("/users/me", params={"token": token}, headers=headers)
         client.get(f"{web.url}/admin/", params={"token": token}, headers={"Host": "a.invalid"})
+        client.get("/thumbs/blog/%2F绿", headers={"X-Request-ID": "edge-2"})
         odd = [
             client.get("/nothing", headers={"X-Request-ID": offered}).headers["X-Request-ID"]
             for offered in ("", 'a "b"', "x" * 129)
@@ -39,6 +40,7 @@ def test_a_real_server_logs_each_request_and_no_secret(tmp_path, child_env):
     assert answer.headers["X-Request-ID"] == "edge-1"
     access = by_id["edge-1"]
     assert (access["method"], access["path"], access["status"]) == ("GET", "/api/v1/users/me", 200)
+    assert by_id["edge-2"]["path"] == "/api/v1/thumbs/blog/%2F%E7%BB%BF"
     assert [(len(made), by_id[made]["status"]) for made in odd] == [(32, 404)] * 3
     (refusal,) = (line for line in lines if line["logger"].endswith("DisallowedHost"))
     assert by_id[refusal["request_id"]]["status"] == 400

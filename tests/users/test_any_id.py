@@ -3,6 +3,7 @@
 from urllib.parse import quote
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import AnonymousUser
 from django.urls import reverse
 
@@ -10,11 +11,14 @@ from tests.likes import live_count, stored_count, stored_likers, sync
 from tests.lists import external, store, walk
 from thumbs import selectors, services
 from thumbs.db import likes
+from thumbs.db.fields import ExactTextField
 from thumbs.errors import InvalidId
 from thumbs.models import DeadLetter, Thumb
 from thumbs.ops import jobs
 from thumbs.redis.keys import shard_of, shards
+from thumbs.values.ids import ID_LENGTH
 from thumbs.values.items import Item
+from thumbsite import api_urls
 
 IN_PATHS = [
     *("post:42", "/posts/hello/", "/posts/hello", "gid://shop/Product/1", "aGk=", "绿茶", "a,b"),
@@ -87,6 +91,23 @@ def test_a_server_that_only_gives_the_decoded_path_takes_any_id_too(client, key)
 def test_the_path_as_sent_counts_where_a_server_has_tidied_it(client, variable):
     sent = {variable: f"/shop/api/v1{url('/a')}?x=1"}
     assert client.get("/api/v1/thumbs/page/a", SCRIPT_NAME="/shop", **sent).json()["id"] == "/a"
+
+
+@pytest.mark.on_both_servers
+def test_every_route_of_an_item_takes_any_id(api, host):
+    for each in ("x", "x/users"):
+        host("ann").put(url(each))
+    assert host().delete("/items/page/x%2Fusers").status_code == 204
+    sync()
+    assert [*Thumb.objects.values_list("item_id", flat=True)] == ["x"]
+    routes = [str(each.pattern) for each in api_urls.urlpatterns]
+    starts = {route.partition("/")[0] for route in routes if "<str:type>/<str:id>" in route}
+    assert starts == {route.partition("/")[0] for route in routes if "<path:id>" in route}
+
+
+def test_every_table_holds_any_id():
+    fields = [f for model in apps.get_models() for f in model._meta.fields if f.name == "item_id"]
+    assert {(type(each), each.max_length) for each in fields} == {(ExactTextField, ID_LENGTH)}
 
 
 def test_what_cannot_be_seen_or_sent_is_no_id(alice):

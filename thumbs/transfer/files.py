@@ -2,12 +2,13 @@
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from operator import itemgetter
 from typing import Any
 
@@ -24,6 +25,8 @@ Places = Sequence[int | None]
 
 # Numbers stay text, so that no id passes through a float. 1.2e17 becomes 1.2E+17, which is no id.
 _decode = json.JSONDecoder(parse_int=str, parse_float=lambda text: str(Decimal(text))).decode
+
+_is_remark = re.compile(r"[#%]\s|sep=.\s*$|\s*$").match  # Above a table.
 
 
 class BadRow(Exception):
@@ -85,9 +88,9 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _shape(top: Sequence[str]) -> tuple[str, list[str]]:
     """Give the delimiter that splits the most lines alike, and the first of those lines."""
-    shapes = []
+    shapes, lines = [], list(dropwhile(_is_remark, top))
     for delimiter in DELIMITERS:
-        rows = [cells for line in top if len(cells := _split(line, delimiter)) > 1]
+        rows = [cells for line in lines if len(cells := _split(line, delimiter)) > 1]
         for width, number in Counter(map(len, rows)).most_common(1):
             first = next(cells for cells in rows if len(cells) == width)
             shapes.append((number / 2 if delimiter == " " else number, delimiter, first))
@@ -107,7 +110,11 @@ def _headless_rows(
     places = layout.places(numbers)
     if not places or names_user(first[places[0] or 0]):
         raise layout.misfit(first)
-    return _csv_rows(lines, 0, numbers, delimiter, places, exact)
+    rest = iter(lines)
+    for above, line in enumerate(rest):
+        if not _is_remark(line):
+            return _csv_rows(chain([line], rest), above, numbers, delimiter, places, exact)
+    return iter(())
 
 
 def _csv_rows(
@@ -133,7 +140,7 @@ def _csv_rows(
             yield number, BadRow(f"The table has {width} columns, and this row {len(cells)}.")
             continue
         user, kind, item_id, time, reaction = written = [c.strip() for c in pick([*cells, ""])]
-        if above and user.lower() == user_label and [*map(plain, cells)] == labels:
+        if user.lower() == user_label and not user.isdecimal() and [*map(plain, cells)] == labels:
             continue  # Files that were joined repeat their header.
         user, time = user.removeprefix(MARK), time.removeprefix(MARK)
         row = (user, kind.removeprefix(MARK), unmark(item_id), time, unmark(reaction))
