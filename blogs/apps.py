@@ -12,6 +12,13 @@ class BlogsConfig(AppConfig):
         from thumbs.registry import register
 
         if settings.BLOG_SITE:
-            register(Blog, count_field="thumb_count", likers=True, rankings=True, views=True)
-            register(Comment, count_field="thumb_count", likers=True, rankings=True)
+            register(
+                Blog,
+                count_field="thumb_count",
+                likers=True,
+                rankings=True,
+                views=True,
+                owner="author",
+            )
+            register(Comment, count_field="thumb_count", likers=True, rankings=True, owner="author")
             register(Blog, "bookmark")

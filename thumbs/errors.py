@@ -111,6 +111,27 @@ class InvalidAmong(ThumbsError):
     message = _("Give at most 100 users, each as a local id or as ext: and then the host's id.")
 
 
+class Refused(ThumbsError):
+    """The item takes no like from this user. It still takes an unlike."""
+
+
+class ItemClosed(Refused):
+    code = "item_closed"
+    status = 409
+    message = _("This item is closed to likes.")
+
+
+class OwnItem(Refused):
+    code = "own_item"
+    status = 403
+    message = _("You cannot like your own item.")
+
+
+class InvalidDetails(ThumbsError):
+    code = "invalid"
+    status = 400
+
+
 class RateLimited(ThumbsError):
     code = "rate_limited"
     status = 429

@@ -17,6 +17,7 @@ from thumbs.errors import InvalidId, ItemNotFound, UnknownType
 from thumbs.fields import ThumbCountField, ThumbScoreField
 from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
 from thumbs.values.items import Item
+from thumbs.values.rules import LISTED, NO_SELF, OPEN_FIELD
 from thumbs.values.weights import Reactions, weights_of
 
 Visible = Callable[[Any, models.QuerySet[Any]], models.QuerySet[Any]]
@@ -40,6 +41,7 @@ class ItemType:
     open_field: "models.Field[Any, Any] | None" = None
     self_likes: bool = True
     listed: bool = False  # Whether only the external items that have an ItemDetail exist.
+    policy: str = dataclasses.field(init=False)  # The letters that `Rule` has for those options.
     reactions: Mapping[str, int] = dataclasses.field(default_factory=dict, hash=False)  # Weights.
     score_field: "models.Field[Any, Any] | None" = None
 
@@ -48,6 +50,10 @@ class ItemType:
         """Give the model's fields that the sync keeps, by the ThumbCount column of each."""
         fields = {"count": self.count_field, "score": self.score_field}
         return {column: field for column, field in fields.items() if field}
+
+    def __post_init__(self) -> None:
+        options = {LISTED: self.listed, NO_SELF: not self.self_likes, OPEN_FIELD: self.open_field}
+        object.__setattr__(self, "policy", "".join(k for k, is_on in options.items() if is_on))
 
     @property
     def detail_fields(self) -> dict[str, "models.Field[Any, Any]"]:

@@ -17,7 +17,7 @@ from thumbs import reactions
 from thumbs.access.callers import Caller
 from thumbs.cache.reading import MAX_ITEMS, Read, begin_read
 from thumbs.cache.trips import perform
-from thumbs.db import stored
+from thumbs.db import details, stored
 from thumbs.db.expressions import as_id, as_keys
 from thumbs.errors import InvalidId, ItemNotFound, UserNotFound
 from thumbs.lists import liked, rankings
@@ -29,6 +29,7 @@ from thumbs.lists.likers import Likers
 from thumbs.models import Thumb, ThumbCount
 from thumbs.registry import ItemType, all_types, get_type, identify, type_of, types_of
 from thumbs.values.batches import batched
+from thumbs.values.details import Details
 from thumbs.values.ids import PrimaryKey
 from thumbs.values.items import Item
 from thumbs.values.people import Person
@@ -115,9 +116,18 @@ def _read(user: Any, item_type: ItemType, item_ids: Iterable[object]) -> Read:
     return read
 
 
+@async_unsafe
+def item(item_type: str | models.Model, item_id: object = None) -> Details:
+    """Give an item's owner, group and openness, or raise ItemNotFound if nothing has set them."""
+    kind, item_id = identify(item_type, item_id)
+    for found in details.of([Item.of(kind.name, kind.canonical(item_id))]).values():
+        return found
+    raise ItemNotFound
+
+
 def existing(item_type: str, item_ids: Iterable[str]) -> set[str]:
     """Give those of the canonical ids whose items exist, as the database knows them."""
-    found = stored.counts([Item.of(item_type, each) for each in item_ids])
+    found = details.existing([Item.of(item_type, each) for each in item_ids])
     return {item.id for item in found}
 
 

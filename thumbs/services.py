@@ -1,10 +1,11 @@
 """Changing likes. The admin, commands and other apps all go through these functions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.contrib.auth import get_user_model
 from django.db.models import Model
 from django.utils.asyncio import async_unsafe
 
@@ -12,9 +13,14 @@ from thumbs.access.callers import Caller
 from thumbs.cache.trips import perform, perform_in_bulk
 from thumbs.cache.viewing import begin_view
 from thumbs.cache.writing import Write, begin_write
+from thumbs.db.locks import writing
 from thumbs.errors import NotFound, ThumbsError, UnknownReaction
+from thumbs.items import listing
+from thumbs.models import ItemDetail
 from thumbs.registry import ItemType, all_types, get_type, identify
 from thumbs.sync import deletions, direct, merges
+from thumbs.values.details import Details
+from thumbs.values.ids import user_key
 from thumbs.values.items import Item
 from thumbs.values.people import Person
 from thumbs.values.states import Outcome, Viewed
@@ -58,10 +64,13 @@ def _set(
     return write.answer()
 
 
-def set_many(changes: Sequence[Change]) -> list[Outcome | ThumbsError]:
+def set_many(
+    changes: Sequence[Change], external_ids: Mapping[str, str] | None = None
+) -> list[Outcome | ThumbsError]:
     """Make changes in order for a trusted caller, without asking any `visible` hook.
 
-    One that names no item, user or reaction gives its error in its place, and the rest go on.
+    One that is refused gives its error in its place, and the rest go on. `external_ids`, by
+    `str(user.pk)`, spares a query where an external item's owner may not like it.
     """
     places: list[Write | ThumbsError] = []
     for user, type_name, item_id, liked in changes:
@@ -73,6 +82,7 @@ def set_many(changes: Sequence[Change]) -> list[Outcome | ThumbsError]:
             places.append(error)
     writes = [each for each in places if isinstance(each, Write)]
     _hide_trashed(writes)
+    _name_actors([each for each in writes if each.guard and each.needs_external_id], external_ids)
     perform_in_bulk(writes)
     return [each.result() if isinstance(each, Write) else each for each in places]
 
@@ -124,7 +134,31 @@ def merge_guest(token: str, target: Any, *, budget: float = inf) -> None:
     merges.merge(str(token), Person.of(target), budget=budget)
 
 
+def _name_actors(writes: Sequence[Write], external_ids: Mapping[str, str] | None) -> None:
+    if external_ids is None:
+        keys = {user_key().to_db(each.caller.person.id) for each in writes if each.outcome.liked}
+        users = get_user_model()._base_manager.filter(pk__in=keys)
+        external_ids = {str(user.pk): user.external_id for user in users}
+    for write in writes:
+        write.act_as(external_ids.get(write.caller.person.id))
+
+
+@async_unsafe
+def set_item(item_type: str, item_id: object, /, **details: object) -> Details:
+    """List an external item, and set those given of its `owner`, `group` and `open`.
+
+    None clears an owner or a group. In a transaction, the change takes effect with the commit.
+    """
+    kind = get_type(item_type)
+    if not kind.external:
+        raise TypeError(f"The details of a {kind.name!r} are its row's own fields.")
+    return listing.put(Item.of(kind.name, kind.canonical(item_id)), **details)
+
+
 def delete_item(item_type: str, item_id: object) -> None:
-    """Remove all likes of an external item. Deleting a registered model's row does this itself."""
-    deletions.item_deleted(Item.of(item_type, get_type(item_type).canonical(item_id)))
+    """Remove an external item's likes and details. Deleting a model's row does this itself."""
+    item = Item.of(item_type, get_type(item_type).canonical(item_id))
+    with writing():
+        listing.drop(ItemDetail.objects.filter(item_type=item.type, item_id=item.id))
+        deletions.item_deleted(item)
     direct.follow_deletion()

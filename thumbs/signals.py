@@ -22,6 +22,8 @@ class Event:
     # On a type with reactions: the user's reaction now, and before. JSON has them only there.
     reaction: str | None = None
     previous: str | None = None
+    # The owner when the event is sent: a user as above, or the host's id for an external one.
+    owner: dict[str, Any] | str | None = None
 
     @property
     def liked(self) -> bool:

@@ -88,7 +88,9 @@ def _claim(header: str, acts_for: str | None) -> Claim:
             return Claim(key, names_user=False, from_host=True, is_service=True)
         if not acts_for:
             return Claim(key, _refusing(InvalidUserId), remembered=False)
-        return Claim(key, external.ticket(acts_for), from_host=True, is_service=True)
+        return Claim(
+            key, external.ticket(acts_for), from_host=True, is_service=True, external_id=acts_for
+        )
     if secret := match["token"]:
         if acts_for is not None:
             return Claim(tokens.ticket(secret), _refusing(ServiceKeyRequired), remembered=False)
@@ -96,7 +98,7 @@ def _claim(header: str, acts_for: str | None) -> Claim:
     subject, expires = jwts.read(match["jwt"])
     if acts_for is not None:
         raise ServiceKeyRequired
-    return Claim(external.ticket(subject), from_host=True, expires=expires)
+    return Claim(external.ticket(subject), from_host=True, expires=expires, external_id=subject)
 
 
 def _refusing(error: type[Exception]) -> Ticket:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from thumbs import reactions, selectors, services
+from thumbs.db import details
 from thumbs.errors import ItemNotFound, NotFound, UnknownReaction, UserNotFound
 from thumbs.registry import get_type
+from thumbs.values.items import Item
 from thumbs.values.states import Outcome
 from users import external
 from users.errors import InvalidUserId, UserDeactivated
@@ -28,7 +30,7 @@ def apply(raw_operations: Sequence[Any]) -> list[Result]:
     operations, errors = _parse(raw_operations)
     users = external.find({operation[0] for operation in operations.values()})
     if of_strangers := {n: each for n, each in operations.items() if each[0] not in users}:
-        errors |= _absent_items(of_strangers)
+        errors |= _refusals(of_strangers)
         users |= external.create({each[0] for n, each in of_strangers.items() if n not in errors})
 
     places, writes = [], []
@@ -41,8 +43,9 @@ def apply(raw_operations: Sequence[Any]) -> list[Result]:
         else:
             errors[place] = (UserDeactivated if user in users else UserNotFound).code
 
+    external_ids = {person.id: user for user, person in users.items() if person}
     results: dict[int, Result] = {place: {"error": code} for place, code in errors.items()}
-    for place, result in zip(places, services.set_many(writes), strict=True):
+    for place, result in zip(places, services.set_many(writes, external_ids), strict=True):
         results[place] = vars(result) if isinstance(result, Outcome) else {"error": result.code}
     return [results[place] for place in range(len(raw_operations))]
 
@@ -73,8 +76,8 @@ def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[in
     return operations, errors
 
 
-def _absent_items(operations: dict[int, Operation]) -> dict[int, str]:
-    """Give the errors of operations that name no item or reaction, so that they create no user."""
+def _refusals(operations: dict[int, Operation]) -> dict[int, str]:
+    """Give the errors of operations that would be refused, so that they create no user."""
     errors = {}
     named: dict[str, dict[int, str]] = defaultdict(dict)
     for place, (_, item_type, item_id, liked) in operations.items():
@@ -89,4 +92,10 @@ def _absent_items(operations: dict[int, Operation]) -> dict[int, str]:
     for item_type, ids in named.items():
         present = selectors.existing(item_type, set(ids.values()))
         errors |= {n: ItemNotFound.code for n, each in ids.items() if each not in present}
+        rules = details.rules(Item.of(item_type, each) for each in present)
+        for place, item_id in ids.items():
+            user, *_, liked = operations[place]
+            rule = rules.get(Item.of(item_type, item_id)) if liked else None
+            if refusal := rule and rule.refusal(user if get_type(item_type).external else ""):
+                errors[place] = refusal.code
     return errors

@@ -61,4 +61,4 @@ class InvalidUserId(ThumbsError):
 class NotExternal(ThumbsError):
     code = "not_external"
     status = 400
-    message = _("Items of this type live here, not in the host's system. Delete the item itself.")
+    message = _("Items of this type live here, not in the host's system. Change the item itself.")

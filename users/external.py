@@ -13,6 +13,7 @@ from thumbs.access import tickets
 from thumbs.access.credentials import Ticket
 from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import UserNotFound
+from thumbs.items import listing
 from thumbs.values.people import NOBODY, Person
 from users import queries
 from users.errors import InvalidUserId, UserDeactivated
@@ -84,6 +85,7 @@ def create(ids: Collection[str]) -> Found:
 def erase(external_id: str) -> None:
     """Delete the user, if there is one. The sync then removes their likes."""
     User.objects.filter(external_id=checked(external_id)).delete()
+    listing.pass_on(external_id)  # An owner who never liked anything has no row.
 
 
 def _insert(ids: Collection[str]) -> None:

@@ -56,9 +56,10 @@ local function is_new(bucket, digest)
 end
 
 local function take(likes, item, address, bucket, digest)
+  local cached = call('GET', likes) or ''
   if address ~= '' and is_limited(address) then
     return LIMITED, math.max(call('PTTL', limits), 1)
-  elseif call('GET', likes) == '-' then
+  elseif cached == '-' or cached:find(',u,', 1, true) then -- Absent, or not listed.
     return NO_ITEM, 0
   end
   local views = call('HGET', stored, item)

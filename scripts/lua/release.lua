@@ -4,7 +4,7 @@
 -- KEYS  meta, open slice, net changes, sealed slice, its reactions; per item: its count, its recent
 --       changes, and the user's likes for each record that has a state
 -- ARGV  the slice's id; TTL of a clean key; TTL of "absent"; the most likes a clean set may keep;
---       per item: the item, its stored tally or '-', its number of records, and per record: the
+--       per item: the item, its stored tally with its rule, or '-'; its number of records, and per record: the
 --       user, and a state: the stored time of the like in ms, followed by a space and its reaction's
 --       score unless that is plain; -1; or '' to leave their likes alone
 -- Reply 1, or 0 if that slice is no longer the sealed one
@@ -35,16 +35,21 @@ local function plus(stored, pending, moves)
 end
 
 local function release_item(key, item, stored)
-  if not (call('GET', key) or ''):find('^%d') then
+  local held = (call('GET', key) or ''):match('^%d[^;]*(.*)')
+  if not held then
     return
+  end
+  local tally, rule = stored:match('^([^;]*)(.*)')
+  if rule ~= held then -- Either may be the older.
+    rule = held:find('^;%?') and held or ';?' .. slice .. ';'
   end
   local pending, moves = unpack(call('HMGET', net, item, '=' .. item))
   if stored == '-' then
     call('SET', key, '-', 'EX', absent_ttl)
   elseif pending then
-    call('SET', key, plus(stored, pending, moves))
+    call('SET', key, plus(tally, pending, moves) .. rule)
   else
-    call('SET', key, stored, 'EX', ttl)
+    call('SET', key, tally .. rule, 'EX', rule:find(',%a,') and absent_ttl or ttl)
   end
 end
 

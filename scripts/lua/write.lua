@@ -6,8 +6,9 @@
 --       count; every ticket; then per operation: each limit's log, the user's likes, the item's recent changes
 -- ARGV  the database; the mode; the most records that the backlog may have, and the most weight
 --       ('' for any); the number of tickets; a byte per operation: tickets + 4 * limits + 16 for a
---       like + 32 for a reaction that is not plain; then per operation: user, fingerprint, item,
---       any such reaction, and per limit: requests, window in ms
+--       like + 32 for a reaction that is not plain + 64 for a type with a policy; then per operation:
+--       user, fingerprint, item, any such reaction, any policy with the user as an owner ('=' for
+--       their key), and per limit: requests, window in ms
 -- Modes 'each'; 'whole': write nothing unless Redis knows enough for all; 'admit': only
 --       tickets and limits, with no keys of users or items
 -- Reply {'ok', mark, code, number, ...}  per operation, with the codes below
@@ -17,10 +18,11 @@
 local REPEATED, CHANGED = 0, 1 -- The number is the item's count, or its tally as text.
 local NO_ITEM, NO_USER, NO_TICKET = 2, 3, 4
 local MISS, COLD_ITEM, COLD_USER, COLD_PAIR = 5, 1, 2, 4 -- The number is the sum of what is cold.
+local CLOSED, OWN_ITEM = 6, 7
 -- Code -n: the operation's nth limit refuses, and has room again in that number of ms.
 
 local call, tonumber, byte, format, floor = redis.call, tonumber, string.byte, string.format, math.floor
-local MINUS, HALF, SLACK = 45, 2 ^ 26, 1000000
+local MINUS, RULE_EDGE, HALF, SLACK = 45, 59, 2 ^ 26, 1000000
 local meta, open, net, sealed, chosen = unpack(KEYS, 1, 5)
 local database, mode, shapes = ARGV[1], ARGV[2], ARGV[6]
 local size, writing = #shapes, mode ~= 'admit'
@@ -76,6 +78,16 @@ local function differ(one, other)
     and one % HALF ~= other % HALF and floor(one / HALF) ~= floor(other / HALF)
 end
 
+-- Judge by the rule that follows an item's tally. Gives the code that refuses, or MISS to load it.
+local function ruling(cached, policy, actor, like)
+  local made_under, state, its_owner = cached:match(';(%a*),(%a?),(.*);$')
+  if made_under ~= (policy or '') then
+    return MISS
+  end
+  return like and (state == 'u' and NO_ITEM or state == 'c' and CLOSED
+    or its_owner ~= '' and its_owner == actor and OWN_ITEM)
+end
+
 -- Lua does not roll back, so learn everything before the first write. Limits are neither saved
 -- nor replicated, so a flood of refused requests costs no disk.
 local t = writing and size or 0
@@ -85,9 +97,13 @@ local reply, ready, missed = {'ok', mark or ''}, {}, false
 redis.set_repl(redis.REPL_NONE)
 for i = 1, size do
   local shape, user, fingerprint, item = byte(shapes, i), ARGV[a + 1], ARGV[a + 2], ARGV[a + 3]
-  local code, number = nil, 0
+  local code, number, policy, actor = nil, 0, shape >= 64, nil
+  shape = shape % 64
   local reaction = shape >= 32 and ARGV[a + 4]
   a = a + (reaction and 4 or 3)
+  if policy then
+    policy, actor, a = ARGV[a + 1], ARGV[a + 2] == '=' and user or ARGV[a + 2], a + 2
+  end
   for _ = 1, shape % 4 do
     t = t + 1
     if strings[t] ~= 'service' and strings[t] ~= user .. ':' .. fingerprint then
@@ -105,6 +121,12 @@ for i = 1, size do
     local count, likes, recent = strings[i], KEYS[k + 1], KEYS[k + 2]
     k = k + 2
     code = code or (count == '-' and NO_ITEM)
+    if not code and count and (policy or byte(count, -1) == RULE_EDGE) then
+      code = ruling(count, policy, actor, shape >= 16)
+      if code == MISS then
+        code, count = nil, nil
+      end
+    end
     if not code then
       local score, held, marker, holder = unpack(call('ZMSCORE', likes, item, '=' .. item, '*', '@'))
       number = (not count or count == '?') and COLD_ITEM or 0
@@ -138,7 +160,7 @@ local unlike_stamp = '-' .. stamp
 local importing = (tonumber(importing_until) or 0) > now_ms
 local records, totals, recorded, pinned = {}, {}, 0, 0
 -- What earlier operations of this call left. One table would not do: an id may look like a pair.
-local states, holds, counts, dirty = {}, {}, {}, {}
+local states, holds, counts, rules, dirty = {}, {}, {}, {}, {}
 local tallies, choices, scores = {}, {}, {} -- The reactions that are not plain: by item, by record.
 local noting = call('EXISTS', chosen) == 1
 
@@ -172,8 +194,9 @@ for n = 1, #ready do
   local pair = item .. ':' .. user
   local count = counts[item] or tonumber(strings[i])
   if not count then
-    local people, json = strings[i]:match('^(%d+)(.*)')
-    count, tallies[item] = tonumber(people), cjson.decode(json)
+    local people, json, rule = strings[i]:match('^(%d+)([^;]*)(.*)')
+    count, tallies[item] = tonumber(people), json ~= '' and cjson.decode(json) or nil
+    rules[item] = rule ~= '' and rule
     counts[item] = count
   end
   if states[pair] then
@@ -189,11 +212,15 @@ for n = 1, #ready do
     react(item, user, likes, recent, held, reaction)
   end
   local tally = tallies[item] and format('%d%s', count, cjson.encode(tallies[item]))
+  local rule = rules[item]
   if changed or (importing and not like) then
     local state = like and liked_at or '-1'
     states[pair], holds[pair], counts[item], recorded = state, wanted, count, recorded + 2
     records[recorded - 1], records[recorded] = like and stamp or unlike_stamp, pair
     totals[recorded - 1], totals[recorded] = KEYS[5 + i], tally or format('%d', count)
+    if rule then
+      totals[recorded] = totals[recorded] .. rule
+    end
     if noting then
       choices[#choices + 1] = pair
       choices[#choices + 1] = reaction or ''
@@ -212,6 +239,9 @@ for n = 1, #ready do
     call('HINCRBY', net, item, step)
   end
   reply[2 * i + 1], reply[2 * i + 2] = changed and CHANGED or REPEATED, tally or count
+  if rule and rule:find(',u,', 1, true) then -- An unlike takes effect, and answers as a like would.
+    reply[2 * i + 1] = NO_ITEM
+  end
 end
 
 if recorded > 0 then

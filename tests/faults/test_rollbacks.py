@@ -234,7 +234,7 @@ def test_a_release_from_before_the_rollback_cannot_touch_the_heal(redis, scene):
     mark = slices.backlogs([scene.shard])[0].mark
 
     record = (scene.item, str(scene.users[1].pk), IMPORTED_MS, "")
-    slices.release(scene.shard, old_id, [record], {scene.item: Tally(5)}, most_likes=10)
+    slices.release(scene.shard, old_id, [record], {scene.item: Tally(5)}, {}, most_likes=10)
 
     assert slices.backlogs([scene.shard])[0].mark == mark
     scene.assert_settles()

@@ -25,7 +25,16 @@ class Claim:
     is ever asked about it.
     """
 
-    __slots__ = ("expires", "from_host", "hint", "is_service", "keys", "names_user", "tickets")
+    __slots__ = (
+        "expires",
+        "external_id",
+        "from_host",
+        "hint",
+        "is_service",
+        "keys",
+        "names_user",
+        "tickets",
+    )
 
     def __init__(
         self,
@@ -35,6 +44,7 @@ class Claim:
         is_service: bool = False,
         remembered: bool = True,
         expires: float = inf,
+        external_id: str | None = None,
     ) -> None:
         self.tickets = tickets
         self.keys = tuple([keys.ticket(ticket.name) for ticket in tickets] if remembered else ())
@@ -42,5 +52,6 @@ class Claim:
         self.from_host = from_host  # The host system vouches for the user: see external types.
         self.is_service = is_service  # The host's own server, to which no address limit applies.
         self.expires = expires
+        self.external_id = external_id  # The host's id for the user, if they are one of its.
         # Whom it stood for last. A script can then check the tickets in the request's own call.
         self.hint: Person | None = None if names_user else NOBODY

@@ -1,3 +1,3 @@
 """The admin: likes, a dashboard, the sync's page and its logs."""
 
-from thumbs.admin import compensation, dashboard, likes, logs, periodic, sync  # noqa: F401
+from thumbs.admin import compensation, dashboard, items, likes, logs, periodic, sync  # noqa: F401

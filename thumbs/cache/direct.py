@@ -12,7 +12,7 @@ from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read, read_stored
 from thumbs.cache.viewing import View, count_directly
 from thumbs.cache.writing import Write
-from thumbs.db import latches, shared_settings, stored
+from thumbs.db import details, latches, shared_settings, stored
 from thumbs.db.dialect import sql
 from thumbs.db.outages import put_off
 from thumbs.db.testing import in_isolated_tests
@@ -24,6 +24,7 @@ from thumbs.sync.direct import import_is_expected
 from thumbs.values.items import Pair
 from thumbs.values.people import differ
 from thumbs.values.records import LIKE, UNLIKE, Record
+from thumbs.values.rules import UNLISTED
 from thumbs.values.tallies import Tally
 from thumbs.values.times import to_stamp
 
@@ -87,6 +88,7 @@ def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
     held = {pair: row.reaction for pair, row in known.rows.items()}
     counts, now = {item: Tally(n) for item, n in known.counts.items()}, to_stamp(timezone.now())
     counts |= stored.tallies({write.item for write in writes if write.palette})
+    rules = details.rules(counts)
     records: dict[Pair, Record] = {}
     for write in writes:
         (user, fingerprint), item, outcome = write.caller.person, write.item, write.outcome
@@ -94,7 +96,10 @@ def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
             write.disown()
         elif item not in counts:
             write.fail(ItemNotFound())
+        elif outcome.liked and item in rules and (refusal := rules[item].refusal(write.actor)):
+            write.fail(refusal)
         else:
+            write.hidden |= item in rules and rules[item].state == UNLISTED
             before, after = held.pop((item, user), None), write.reaction if outcome.liked else None
             if after is not None:
                 held[item, user] = after

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from threading import Lock
 from typing import NamedTuple
 
-from thumbs.db import stored
+from thumbs.db import details, stored
 from thumbs.ops.metrics import ITEM_MISSES, PAIR_MISSES, USER_MISSES
 from thumbs.redis import entries
 from thumbs.redis.client.connection import send_many
@@ -13,6 +13,7 @@ from thumbs.redis.keys import Shard, by_shard
 from thumbs.registry import stored_type
 from thumbs.values.items import Item, Pair
 from thumbs.values.people import Person
+from thumbs.values.rules import LISTED, UNLISTED, Rule
 
 _item_locks = [Lock() for _ in range(64)]
 
@@ -92,23 +93,33 @@ def _fill_items(misses: Sequence[Miss]) -> dict[Item, str]:
     with _item_locks[hash(misses[0].items[0]) % len(_item_locks)]:
         replies = send_many([("MGET", *[m.shard.count + i for i in m.items]) for m in misses])
         cold = [
-            {i: value for i, value in zip(m.items, reply, strict=True) if value in entries.UNKNOWN}
+            {
+                i: value
+                for i, value in zip(m.items, reply, strict=True)
+                if not entries.is_known(value, stored_type(i.type).policy)
+            }
             for m, reply in zip(misses, replies, strict=True)
         ]
         asked = {item for items in cold for item in items}
-        counts = stored.tallies(asked)
+        counts, rules = stored.tallies(asked), details.rules(asked)
         ITEM_MISSES.inc(len(asked))
         # Any id at all is an external item, so one that nobody likes is as good as absent.
         real = {
-            item for item, n in counts.items() if n.people or not stored_type(item.type).external
+            item
+            for item, n in counts.items()
+            if n.people or not stored_type(item.type).external or _is_listed(rules.get(item))
         }
         send_many(
             [
                 entries.fill_items(
-                    m.shard, m.mark, items, counts, real, optional=m.loaded is not None
+                    m.shard, m.mark, items, counts, rules, real, optional=m.loaded is not None
                 )
                 for m, items in zip(misses, cold, strict=True)
                 if items
             ]
         )
-    return {item: str(counts.get(item, entries.ABSENT)) for item in asked}
+    return {item: entries.entry(item, counts, rules) for item in asked}
+
+
+def _is_listed(rule: Rule | None) -> bool:
+    return rule is not None and LISTED in rule.policy and rule.state != UNLISTED

@@ -10,18 +10,19 @@ from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, Caller
 from thumbs.cache.loading import Miss
 from thumbs.cache.local import Due, Reading, local_counts
 from thumbs.cache.operations import Operation
-from thumbs.db import stored
+from thumbs.db import details, stored
 from thumbs.db import views as stored_views
 from thumbs.errors import ItemNotFound, RedisUnavailable
 from thumbs.redis import state, views
 from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.script import Command
-from thumbs.redis.entries import ABSENT, UNKNOWN
+from thumbs.redis.entries import ABSENT, UNKNOWN, is_known
 from thumbs.redis.keys import Shard, by_shard
 from thumbs.registry import ItemType
 from thumbs.values.batches import batched
 from thumbs.values.items import Item
 from thumbs.values.people import NOBODY, differ
+from thumbs.values.rules import EDGE, UNLISTED, Rule
 from thumbs.values.states import State
 from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally, reaction_with
 
@@ -109,9 +110,11 @@ class Read(Operation):
         # While the mark stays put, an item that Redis has no room for is as MySQL gave it.
         loaded = {m.shard: m.loaded for m in self.loads if m.mark == mark}.get(shard)
         known, cold_items, cold_pairs = self.known, [], []
+        listed = self.item_type.listed
         chosen = dict(zip(items, scores[len(items) :], strict=False))
         for item, cached, score in zip(items, counts, scores, strict=False):
             count: Any = loaded.get(item) if loaded and cached is None else cached
+            count = self._without_rule(count) if count and (listed or count[-1] == EDGE) else count
             viewed = seen[item][1] if item in seen else None
             lacks_views = self.wants_views and viewed is None
             if count == ABSENT:
@@ -132,6 +135,15 @@ class Read(Operation):
         if cold_items or cold_pairs:
             cold_users = [] if marker else [user]
             self.misses += (Miss(shard, mark, cold_items, cold_users, cold_pairs, loaded={}),)
+
+    def _without_rule(self, cached: str) -> str | None:
+        """A read needs the rule only to tell whether the item is listed."""
+        if self.item_type.listed:
+            if not is_known(cached, self.item_type.policy):
+                return None
+            if (rule := Rule.after(cached)) and rule.state == UNLISTED:
+                return ABSENT
+        return cached.partition(EDGE)[0]
 
     def _without_views(self, items: list[Item], seen: Views) -> tuple[tuple[str, Item], ...]:
         waiting = [item for item in items if item not in self.known] if self.wants_views else ()
@@ -196,7 +208,8 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
 
 def read_stored(reads: Sequence[Read], *, live: bool = False) -> None:
     """Take what Redis could not give from MySQL, which lacks the unsynced changes."""
-    counts = stored.tallies({item for read in reads for item in read.offline})
+    items = {item for read in reads for item in read.offline}
+    counts = stored.tallies(items - details.unlisted(items))
     rows = stored.rows(
         [
             (item, user)

@@ -21,7 +21,7 @@ from thumbs.cache.writing import Write
 from thumbs.conf import conf
 from thumbs.db import stored
 from thumbs.db.outages import DATABASE_OUTAGES
-from thumbs.errors import NotFound, Rebuilding, RedisUnavailable, Unavailable
+from thumbs.errors import NotFound, Rebuilding, RedisUnavailable, Refused, Unavailable
 from thumbs.redis import entries, slices
 from thumbs.redis.client.script import Command
 from thumbs.redis.keys import shard_of, shards
@@ -41,7 +41,7 @@ def perform(operations: Sequence[Operation]) -> None:
 
 
 def perform_in_bulk(writes: Sequence[Write]) -> None:
-    """Make any number of bulk writes in order. Raise any error but a lack of item or user."""
+    """Make any number of bulk writes in order. Raise any error but a single write's refusal."""
     queues = defaultdict(list)
     for write in writes:
         queues[shard_of(write.item)].append(write)
@@ -49,7 +49,7 @@ def perform_in_bulk(writes: Sequence[Write]) -> None:
         some = [write for queue in queues.values() for write in queue[start : start + MAX_WRITES]]
         perform(some)
         for write in some:
-            if write.error and not isinstance(write.error, NotFound):
+            if write.error and not isinstance(write.error, NotFound | Refused):
                 raise write.error
 
 

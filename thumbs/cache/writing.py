@@ -9,7 +9,17 @@ from thumbs.access.callers import Caller
 from thumbs.cache.loading import Miss
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.conf import conf
-from thumbs.errors import BacklogFull, ItemNotFound, NotFound, UnknownReaction, UserNotFound
+from thumbs.errors import (
+    BacklogFull,
+    ItemClosed,
+    ItemNotFound,
+    NotFound,
+    OwnItem,
+    Refused,
+    ThumbsError,
+    UnknownReaction,
+    UserNotFound,
+)
 from thumbs.ops import metrics
 from thumbs.redis import state
 from thumbs.redis.client.connection import send_each
@@ -18,8 +28,11 @@ from thumbs.redis.keys import Shard, shard_of, shards
 from thumbs.registry import ItemType
 from thumbs.sync import durability
 from thumbs.values.items import Item
+from thumbs.values.people import directory
 from thumbs.values.states import Outcome
 from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally
+
+_REFUSALS = {state.NO_ITEM: ItemNotFound, state.CLOSED: ItemClosed, state.OWN_ITEM: OwnItem}
 
 
 class Write(Operation):
@@ -28,6 +41,7 @@ class Write(Operation):
     hidden = False  # If so, it takes effect, but answers as for an absent item.
     reaction = PLAIN
     others = NO_OTHERS  # The item's reactions after the write.
+    guard: state.Guard = ()
 
     def __init__(
         self,
@@ -43,19 +57,38 @@ class Write(Operation):
         self.caller, self.item, self.bulk = caller, Item.of(item_type.name, canonical), bulk
         self.outcome = Outcome(item_type.name, canonical, liked, 0, True, False)
         self.item_type, self.palette = item_type, reactions.palette(item_type)
+        if item_type.policy:
+            self.guard = (item_type.policy, state.OWN_KEY)
         if liked and self.palette:
             self.reaction = self.palette.stored(reaction)
         elif liked and reaction is not None:
             raise UnknownReaction(())
 
+    @property
+    def needs_external_id(self) -> bool:
+        """Tell whether the owner is refused, and is known by the host's id, not by a key."""
+        return not self.item_type.self_likes and self.item_type.external and bool(directory())
+
+    @property
+    def actor(self) -> str:
+        """Give the user as the item's rule would name its owner."""
+        named = self.guard[1] if self.guard else ""
+        return self.caller.person.id if named == state.OWN_KEY else named
+
+    def act_as(self, external_id: str | None) -> None:
+        self.guard = (self.item_type.policy, external_id or "")
+
     def answer(self) -> Outcome:
         result = self.result()
-        if isinstance(result, NotFound):
+        if isinstance(result, ThumbsError):
             raise result
         return result
 
-    def result(self) -> Outcome | NotFound:
+    def result(self) -> Outcome | NotFound | Refused:
         if error := self.error or (self.hidden and ItemNotFound()):
+            if isinstance(error, Refused):
+                metrics.REFUSED.inc()
+                return error
             if not isinstance(error, NotFound):
                 raise error
             metrics.NOT_FOUND.inc()
@@ -85,6 +118,8 @@ def begin_write(
     write = Write(caller, item_type, item_id, liked, reaction=reaction)
     if not caller.claim and not caller.person.id:
         raise UserNotFound
+    if write.guard and write.needs_external_id:
+        write.act_as(getattr(caller.claim or user, "external_id", None))
     if item_type.hides:
         caller.settle()
         if item_type.hidden_from(user, [write.outcome.id]):
@@ -113,6 +148,7 @@ def attempt(writes: Sequence[Write], fills: Sequence[Command]) -> None:
                     w.item,
                     w.outcome.liked,
                     w.reaction,
+                    w.guard,
                 )
                 for w in group
             ],
@@ -148,8 +184,8 @@ def _take(shard: Shard, writes: Sequence[Write], reply: list[Any]) -> None:
             unmade.append((write, code, number))
     hear_admissions(unmade)
     for write, code, number in unmade:
-        if code == state.NO_ITEM:
-            write.fail(ItemNotFound())
+        if code in _REFUSALS:
+            write.fail(_REFUSALS[code]())
         elif code == state.MISS and number:
             write.misses = (_miss(shard, reply[1], write, number),)
         elif code == state.NO_USER and not write.dispute(shard):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from thumbs.db import stored
+from thumbs.db import details
 from thumbs.db.dialect import sql
 from thumbs.models import ViewCount, ViewCursor, ViewerBucket
 from thumbs.values.items import Item
@@ -37,7 +37,7 @@ def counts(items: Collection[Item], cursor: str = "") -> dict[Item, Stored]:
 
 
 def of_existing(items: Collection[Item], cursor: str = "") -> dict[Item, Stored]:
-    return counts(stored.counts(items), cursor)
+    return counts(details.existing(items), cursor)
 
 
 def add(views: Mapping[Item, int]) -> None:

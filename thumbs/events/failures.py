@@ -14,7 +14,7 @@ class Undelivered(Exception):
         self.rest = rest
 
 
-class Refused(Exception):
+class Rejected(Exception):
     """The destination answered, and its answer is the text."""
 
 
@@ -24,7 +24,7 @@ def undelivered_on(
 ) -> Iterator[None]:
     try:
         yield
-    except Refused as error:
+    except Rejected as error:
         raise Undelivered(str(error), rest()) from error
     except TimeoutError as error:
         raise Undelivered(f"No whole answer in {seconds} s", rest()) from error

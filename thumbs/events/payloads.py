@@ -27,4 +27,6 @@ def _fields(event: Event) -> dict[str, object]:
     fields = dict(vars(event))
     if not (event.reaction or event.previous):
         del fields["reaction"], fields["previous"]
+    if not event.owner:
+        del fields["owner"]
     return fields

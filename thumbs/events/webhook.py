@@ -15,7 +15,7 @@ from standardwebhooks.webhooks import EmptyWebhookSecretError
 from thumbs.conf import conf
 from thumbs.events import payloads
 from thumbs.events.deadline import within
-from thumbs.events.failures import Refused, undelivered_on
+from thumbs.events.failures import Rejected, undelivered_on
 from thumbs.events.names import named
 from thumbs.events.waves import Pace
 from thumbs.signals import Event
@@ -81,5 +81,5 @@ async def _post(client: httpx.AsyncClient, events: Sequence[Event], pace: Pace) 
         if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE and len(events) > 1:
             pace.too_large(len(body.encode()))
         elif not response.is_success:
-            raise Refused(f"HTTP {response.status_code}")
+            raise Rejected(f"HTTP {response.status_code}")
         return response.is_success

@@ -22,7 +22,7 @@ def connect() -> None:
 
 def _watch(*, item_type: ItemType, **_: Any) -> None:
     for model in apps.get_models():
-        if item_type.detail_fields and item_type in types_of(model):
+        if _followed(item_type) and item_type in types_of(model):
             pre_save.connect(_saving, model)
             post_save.connect(_saved, model)
 
@@ -40,8 +40,13 @@ def _saving(
 
 
 def _touches(item_type: ItemType, saved: Collection[str] | None) -> bool:
-    fields = item_type.detail_fields.values()
-    return any(saved is None or f.name in saved or f.attname in saved for f in fields)
+    return any(saved is None or f.name in saved or f.attname in saved for f in _followed(item_type))
+
+
+def _followed(item_type: ItemType) -> list["models.Field[Any, Any]"]:
+    """Nothing keeps an owner who may like the item, so a change of theirs needs no following."""
+    fields = item_type.detail_fields.items()
+    return [field for part, field in fields if part != "owner" or not item_type.self_likes]
 
 
 def _saved(*, instance: models.Model, **_: Any) -> None:

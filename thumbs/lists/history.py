@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from thumbs import reactions
-from thumbs.db import paging, stored
+from thumbs.db import details, paging, stored
 from thumbs.lists.keyset import from_cursor
 from thumbs.lists.merge import Like, MergedList
 from thumbs.redis import keys
@@ -53,7 +53,7 @@ class History(MergedList[Liked]):
 
     def show(self, likes: dict[Like, str]) -> dict[Like, Liked]:
         wanted = [each.key for each in likes if each.key.type in self._ranges]
-        shown = set(stored.counts(wanted))
+        shown = details.existing(wanted)
         for item_type, ids in stored.by_type(shown).items():
             shown -= {Item.of(item_type.name, i) for i in item_type.hidden_from(self._viewer, ids)}
         results = {e: Liked(*e.key.parts, from_ms(e.ms)) for e in likes if e.key in shown}

@@ -9,7 +9,7 @@ from threading import Lock
 
 from django.utils.translation import gettext_lazy as _
 
-from thumbs.db import details, groups, stored
+from thumbs.db import details, groups
 from thumbs.errors import RedisUnavailable, ThumbsError
 from thumbs.redis import rankings
 from thumbs.registry import ItemType
@@ -47,7 +47,13 @@ def ranking(item_type: ItemType, period: str, day: date, group: object = None) -
     wanted = Ranking(item_type.name, period, EVER if period == "all" else day, name)
     if wanted.day.year < EPOCH.year - 1 or not _may_be_group(name):
         return []
-    return _stored(item_type, wanted) if name else _cached(item_type, wanted)
+    if name:
+        return _stored(item_type, wanted)
+    places = _cached(item_type, wanted)
+    if not item_type.listed:
+        return places
+    unlisted = {item.id for item in details.unlisted(Item.of(item_type.name, p.id) for p in places)}
+    return [place for place in places if place.id not in unlisted]
 
 
 def _may_be_group(name: str) -> bool:
@@ -76,7 +82,7 @@ def _stored(item_type: ItemType, wanted: Ranking) -> list[Place]:
     size = tops.size_of(item_type)
     for asked in (size, size + SPARE, DEEPEST):
         places = {Item.of(item_type.name, each.id): each for each in tops.first(wanted, asked)}
-        standing = set(stored.counts(places))  # Deleted items keep their counts until the sync.
+        standing = details.existing(places)  # Deleted items keep their counts until the sync.
         if wanted.group:  # `QuerySet.update` moves a row with no signal.
             standing = {k for k, v in details.groups_of(standing).items() if v == wanted.group}
         if len(standing) >= size or len(places) < asked:

@@ -2,7 +2,7 @@
 
 from thumbs.models.base import ItemRow
 from thumbs.models.events import Alert, EventBatch
-from thumbs.models.items import ItemDetail
+from thumbs.models.items import ItemDetail, StaleRule
 from thumbs.models.likes import ReactionCount, Thumb, ThumbCount, Unlike
 from thumbs.models.logs import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.models.people import Guest, Merge
@@ -31,6 +31,7 @@ __all__ = [
     "SharedSetting",
     "SliceLog",
     "StaleMirror",
+    "StaleRule",
     "SyncCursor",
     "Thumb",
     "ThumbCount",

@@ -5,7 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.db.fields import ExactTextField
 from thumbs.models.base import ItemRow, exact
-from thumbs.values.details import LONGEST_GROUP
+from thumbs.values.details import LONGEST_GROUP, Details
+from thumbs.values.items import Item
 
 
 class ItemDetail(ItemRow):
@@ -25,6 +26,24 @@ class ItemDetail(ItemRow):
             models.Index(fields=["item_type", "group", "item_id"], name="itemdetail_group"),
             models.Index(fields=["owner"], name="itemdetail_owner"),
         ]
+
+    def __str__(self) -> str:
+        return f"{self.item_type}:{self.item_id}"
+
+    @property
+    def item(self) -> Item:
+        return Item.of(self.item_type, self.item_id)
+
+    @property
+    def details(self) -> Details:
+        return Details(self.owner, self.group, self.open)
+
+
+class StaleRule(ItemRow):
+    """The outbox of items whose cached rule the sync has yet to check."""
+
+    class Meta:
+        default_permissions = ()
 
     def __str__(self) -> str:
         return f"{self.item_type}:{self.item_id}"

@@ -6,7 +6,9 @@ from typing import Any
 from django.apps import apps
 
 from thumbs.errors import MergeUnfinished
+from thumbs.items import listing
 from thumbs.models import DeadLetter, Merge
+from thumbs.values.people import directory
 
 
 def forget(user: Any) -> None:
@@ -15,6 +17,7 @@ def forget(user: Any) -> None:
         raise MergeUnfinished
     changes = DeadLetter.objects.filter(kind=DeadLetter.Kind.CHANGE)
     changes.filter(record__regex=f":{re.escape(str(user.pk))} [^ ]+$").delete()
+    listing.pass_on(getattr(user, "external_id", None) if directory() else str(user.pk))
     if apps.is_installed("django.contrib.admin"):
         from django.contrib.admin.models import LogEntry
         from django.contrib.contenttypes.models import ContentType

@@ -18,6 +18,7 @@ from thumbs.db.locks import sole
 from thumbs.db.outages import DATABASE_OUTAGES, OUTAGES, describe, put_off
 from thumbs.errors import NoRedis, ThumbsError, Unavailable
 from thumbs.events import outbox
+from thumbs.items import changes
 from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
 from thumbs.ops import alerts, moderation, schedules
 from thumbs.redis.keys import shards
@@ -74,6 +75,7 @@ def catch_up(*, budget: float, progress: Progress | None = None) -> None:
     if reactions.changed_weights():
         request_compensation()
     merges.work_off(budget=budget)
+    changes.catch_up()
     moderation.work_off(budget=budget, progress=progress)
     tops.prepare(budget=budget)
 

@@ -84,6 +84,7 @@ _outcomes = Counter("thumbs_writes", "Likes and unlikes, by outcome.", ["outcome
 CHANGED = _outcomes.labels("changed")
 REPEATED = _outcomes.labels("repeated")
 NOT_FOUND = _outcomes.labels("not_found")
+REFUSED = _outcomes.labels("refused")
 
 _misses = Counter("thumbs_cache_misses", "Entries loaded into Redis.", ["kind"])
 ITEM_MISSES = _misses.labels("item")

@@ -6,7 +6,7 @@ from typing import Any
 from django.core import checks
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError
 
-from thumbs.models import Thumb, ThumbCount, ViewCount
+from thumbs.models import ItemDetail, Thumb, ThumbCount, ViewCount
 from thumbs.registry import all_types
 from thumbs.sync import deletions
 from thumbs.values.items import Item
@@ -40,6 +40,7 @@ def drop(name: str) -> int:
         ids.update(rows.filter(item_type=name).values_list("item_id", flat=True).distinct())
     for item_id in ids:
         deletions.item_deleted(Item.of(name, item_id))
+    ItemDetail.objects.filter(item_type=name).delete()
     return len(ids)
 
 

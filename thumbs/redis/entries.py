@@ -3,13 +3,16 @@
 from collections.abc import Container, Iterable, Mapping
 from itertools import chain
 from random import randint
+from secrets import token_hex
 
+from thumbs.conf import conf
 from thumbs.redis.client.connection import send, send_many
 from thumbs.redis.client.script import Command, Script
 from thumbs.redis.keys import Shard, shard_of
 from thumbs.values.batches import batched
 from thumbs.values.items import Item, Pair
 from thumbs.values.people import Person
+from thumbs.values.rules import NO_RULE, Rule
 from thumbs.values.tallies import Tally, reaction_member, reaction_score
 
 ABSENT = "-"  # In place of a count: the item does not exist.
@@ -24,6 +27,7 @@ COMPLETE, PARTIAL, NO_USER = 1, -1, 0
 _fill_user = Script("fill_user")
 _fill_items = Script("fill_items")
 _read_fingerprints = Script("read_fingerprints")
+_doubt_rule = Script("doubt_rule")
 _mark_created = Script("mark_created")
 _mark_deleted = Script("mark_deleted")
 
@@ -56,6 +60,7 @@ def fill_items(
     mark: str,
     seen: Mapping[Item, str | None],
     counts: Mapping[Item, Tally],
+    rules: Mapping[Item, Rule],
     real: Container[Item],
     *,
     optional: bool,
@@ -65,13 +70,47 @@ def fill_items(
     `seen` has what each item's key held before MySQL was read. Anyone can make up ids, so those
     that are not `real` are kept briefly and, if `optional`, only up to a number.
     """
+
+    def life(item: Item) -> int | str:
+        """A refusal is brief, as no like gets through to have the sync check it."""
+        return (
+            ""
+            if item not in real
+            else ABSENT_TTL
+            if rules.get(item, NO_RULE).state
+            else clean_ttl()
+        )
+
     values = (
-        (str(counts.get(item, ABSENT)), clean_ttl() if item in real else "", value or "")
+        (str(counts.get(item, ABSENT)), str(rules.get(item, NO_RULE)), life(item), value or "")
         for item, value in seen.items()
     )
     return _fill_items(
         (shard.meta, shard.unknown_ids, *(shard.count + item for item in seen)),
         (mark, ABSENT_TTL, UNKNOWN_IDS if optional else "", *chain.from_iterable(values)),
+    )
+
+
+def entry(item: Item, counts: Mapping[Item, Tally], rules: Mapping[Item, Rule]) -> str:
+    """Give what the item's key holds when it has no unsynced changes."""
+    return f"{counts[item]}{rules.get(item, '')}" if item in counts else ABSENT
+
+
+def is_known(cached: str | None, policy: str) -> bool:
+    """Tell whether an item's key needs no load, for a type with this policy."""
+    if cached is None or cached in UNKNOWN:
+        return False
+    return cached == ABSENT or ((rule := Rule.after(cached)) is not None and rule.policy == policy)
+
+
+def doubt_rules(rules: Mapping[Item, Rule]) -> None:
+    """Have Redis load the rule of each item again, unless it holds this one."""
+    send_many(
+        [
+            _doubt_rule((shard_of(item).count + item,), (str(rule), token_hex(6), ABSENT_TTL))
+            for item, rule in rules.items()
+        ],
+        replicas=conf().min_replicas,
     )
 
 

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 
 from thumbs.redis.client.connection import ownership, send, send_many
 from thumbs.redis.client.script import Command, Script
-from thumbs.redis.entries import ABSENT, ABSENT_TTL, clean_ttl
+from thumbs.redis.entries import ABSENT_TTL, clean_ttl, entry
 from thumbs.redis.keys import Shard, shards
 from thumbs.values.items import Item
 from thumbs.values.records import Record, decode
+from thumbs.values.rules import Rule
 from thumbs.values.tallies import Tally, reaction_score
 
 # Sizes at which a script holds Redis for about a millisecond, since likes wait behind it.
@@ -92,6 +93,7 @@ def release(
     slice_id: str,
     states: Sequence[StoredState],
     counts: Mapping[Item, Tally],
+    rules: Mapping[Item, Rule],
     *,
     most_likes: int,
 ) -> None:
@@ -103,7 +105,7 @@ def release(
         for item, group in groupby(part, itemgetter(0)):
             of_item = list(group)
             keys += (shard.count + item, shard.recent + item)
-            args += (item, str(counts.get(item, ABSENT)), len(of_item))
+            args += (item, entry(item, counts, rules), len(of_item))
             for _, user, liked_ms, reaction in of_item:
                 if liked_ms:
                     keys.append(likes + user)

@@ -12,7 +12,8 @@ from thumbs.values.people import Person
 from thumbs.values.tallies import reaction_member
 
 MAX_WRITES = 125  # In one call, which then holds Redis for about 2 ms.
-REPEATED, CHANGED, NO_ITEM, NO_USER, NO_TICKET, MISS = range(6)
+REPEATED, CHANGED, NO_ITEM, NO_USER, NO_TICKET, MISS, CLOSED, OWN_ITEM = range(8)
+OWN_KEY = "="  # In place of the user as an owner: their key, which a claim has yet to show.
 COLD_ITEM, COLD_USER, COLD_PAIR = 1, 2, 4
 
 _write = Script("write")
@@ -28,12 +29,13 @@ class Limit(NamedTuple):
 
 
 Tickets = Sequence[str]  # The keys that must stand for the person.
+Guard = tuple[str, ...]  # Nothing, or the type's policy and the user as an owner.
 Entry = tuple[Person, Tickets, Sequence[Limit]]
 
 
 def write(
     shard: Shard,
-    writes: Iterable[tuple[Person, Tickets, Sequence[Limit], Item, bool, str]],
+    writes: Iterable[tuple[Person, Tickets, Sequence[Limit], Item, bool, str, Guard]],
     *,
     mode: Literal["each", "whole"],
 ) -> Command:
@@ -42,13 +44,16 @@ def write(
     all_tickets: list[str] = []
     keys: list[str] = []
     args: list[object] = []
-    for (user, fingerprint), tickets, limits, item, liked, reaction in writes:
+    for (user, fingerprint), tickets, limits, item, liked, reaction, guard in writes:
         counts.append(count + item)
         all_tickets += tickets
         shapes.append(len(tickets) + 4 * len(limits) + (48 if reaction else 16 * liked))
         args += (user, fingerprint, item)
         if reaction:
             args.append(reaction)
+        if guard:
+            shapes[-1] += 64
+            args += guard
         for _, _, key, requests, window_ms in limits:
             keys.append(key)
             args += (requests, window_ms)

@@ -8,7 +8,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from thumbs.conf import conf
-from thumbs.db import latches, shared_settings, stored
+from thumbs.db import details, latches, shared_settings, stored
 from thumbs.db.dialect import sql
 from thumbs.events import outbox
 from thumbs.models import Rebuild, SliceLog, SyncCursor
@@ -150,7 +150,8 @@ class Loop:
         self._window_of = None  # If this turn fails, the next reads what is left afresh.
         states = self._as_recorded(chunk) if cursor.verbatim else _as_stored(chunk)
         counts = stored.tallies({record.item for record in chunk})
-        slices.release(self.shard, view.slice_id, states, counts, most_likes=stored.HEAVY)
+        rules = details.rules(counts)
+        slices.release(self.shard, view.slice_id, states, counts, rules, most_likes=stored.HEAVY)
         self._window_of = (view.slice_id, -1)
 
     def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:

@@ -24,7 +24,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        people, brace, rest = text.partition("{")
+        people, brace, rest = text.partition(";")[0].partition("{")  # A rule may follow.
         return cls(int(people), orjson.loads(brace + rest) if brace else NO_OTHERS)
 
     def __str__(self) -> str:

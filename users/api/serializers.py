@@ -107,3 +107,19 @@ class BatchResultsSerializer(serializers.Serializer[Any]):
         resource_type_field_name=None,
         many=True,
     )
+
+
+class ItemDetailsSerializer(serializers.Serializer[Any]):
+    """A field that is left out keeps its value."""
+
+    owner = serializers.CharField(required=False, allow_null=True, help_text="The host's user id.")
+    group = serializers.CharField(required=False, allow_null=True)
+    open = serializers.BooleanField(required=False, help_text="If false, likes get 409.")
+
+
+class ItemSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField()
+    id = serializers.CharField()
+    owner = serializers.CharField(allow_null=True)
+    group = serializers.CharField(allow_null=True)
+    open = serializers.BooleanField()

@@ -7,13 +7,19 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from thumbs import selectors, services
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
 from thumbs.registry import get_type
-from thumbs.services import delete_item
+from thumbs.values.details import Details
 from users import batches, external
 from users.api.permissions import IsService
-from users.api.serializers import BatchResultsSerializer, BatchSerializer
+from users.api.serializers import (
+    BatchResultsSerializer,
+    BatchSerializer,
+    ItemDetailsSerializer,
+    ItemSerializer,
+)
 from users.authentication import BearerAuthentication
 from users.errors import NotExternal
 
@@ -40,13 +46,41 @@ class BatchView(ServiceView):
 
 
 class ItemView(ServiceView):
+    @extend_schema(operation_id="get_item", responses=ItemSerializer)
+    def get(self, request: Request, type: str, id: str) -> HttpResponse:
+        """Give what was put of an external item, or 404. Needs a service key."""
+        item_id = _external_id(type, id)
+        return _shown(type, item_id, selectors.item(type, item_id))
+
+    @extend_schema(operation_id="put_item", request=ItemDetailsSerializer, responses=ItemSerializer)
+    def put(self, request: Request, type: str, id: str) -> HttpResponse:
+        """List an external item, and set the fields that are sent. Needs a service key.
+
+        It is in force when it answers 200. After a 503, send it again.
+        """
+        item_id = _external_id(type, id)
+        if not isinstance(request.data, dict):
+            raise ValidationError(_("The body must be a JSON object."))
+        sent = {k: v for k, v in request.data.items() if k not in {"type", "id"}}  # As GET gives.
+        return _shown(type, item_id, services.set_item(type, item_id, **sent))
+
     @extend_schema(operation_id="delete_item", responses={204: None})
     def delete(self, request: Request, type: str, id: str) -> Response:
-        """Remove all likes of an external item. Needs a service key. A repeat is harmless."""
-        if not get_type(type).external:
-            raise NotExternal
-        delete_item(type, id)
+        """Remove an external item's likes and details. Needs a service key. Safe to repeat."""
+        services.delete_item(type, _external_id(type, id))
         return Response(status=204)
+
+
+def _external_id(type_name: str, item_id: str) -> str:
+    if not (item_type := get_type(type_name)).external:
+        raise NotExternal
+    return item_type.canonical(item_id)
+
+
+def _shown(type_name: str, item_id: str, details: Details) -> HttpResponse:
+    owner, group = details.owner or None, details.group or None
+    shown = {"type": type_name, "id": item_id, "owner": owner, "group": group, "open": details.open}
+    return json_response(shown)
 
 
 class ExternalUserView(ServiceView):
