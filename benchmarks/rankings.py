@@ -22,7 +22,7 @@ from thumbs.values.rankings import DAYS, PERIODS
 from thumbs.values.times import day_of
 
 TYPE = "clip"
-GROUPS = {"": "all items", "huge0": "a sixth of the items", "mid0": "150 items", "tiny0": "2 items"}
+GROUPS = {"": "all items", "huge0": "a sixth of the items", "mid0": "90 items", "tiny0": "2 items"}
 CHANGES = 5_000
 
 
@@ -93,7 +93,7 @@ class Rankings:
 def _group(number: int) -> str:
     if number % 2:
         return f"huge{number % 3}"
-    return "mid0" if 4 <= number < 304 else f"tiny{number // 4}"
+    return "mid0" if 4 <= number < 184 else f"tiny{number // 4}"
 
 
 def _ms(work: Callable[[], object]) -> float:

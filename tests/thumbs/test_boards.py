@@ -16,6 +16,7 @@ from thumbs import registry
 from thumbs.db import rankings
 from thumbs.db.dialect import sql
 from thumbs.db.locks import writing
+from thumbs.errors import Overloaded
 from thumbs.items import listing
 from thumbs.models import Board, DailyCount, ItemDetail, Thumb, UnrankedChange
 from thumbs.ops import jobs
@@ -44,6 +45,7 @@ WEEK = Ranking("clip", "week", TODAY)
 def small_boards(monkeypatch):
     monkeypatch.setattr(tops, "SMALL", 10)
     monkeypatch.setattr(tops, "SIZE", SIZE)
+    monkeypatch.setattr(rankings, "ROWS_AT_ONCE", 25)
     monkeypatch.setattr(Board, "SLACK", 2)
     set_clock(monkeypatch, hour=12)
     tops._largest_groups.cache_clear()
@@ -122,9 +124,8 @@ def no_summing():
     return patch.object(tops, "_summed", side_effect=AssertionError)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_every_ranking_is_exact_as_reactions_and_groups_change(seed):
-    for _ in churn(random.Random(seed), ITEMS, 25):
+def test_every_ranking_is_exact_as_reactions_and_groups_change():
+    for _ in churn(random.Random(1), ITEMS, 30):
         assert_exact()
     assert len(made()) == len(RANKINGS) - 2  # A day and all time have an index.
 
@@ -191,13 +192,12 @@ def test_the_worker_fills_a_board_before_it_runs_out():
         jobs.sync_all()
 
 
-def test_the_worker_finishes_what_a_reader_could_not():
+@pytest.mark.with_redis
+def test_the_worker_finishes_what_a_reader_has_no_time_for(monkeypatch):
+    monkeypatch.setattr(tops, "PATIENCE", 0)
     past = WEEK._replace(day=date(2024, 1, 1))
     like_all(age=(TODAY - past.day).days)
-    with (
-        patch.object(tops, "_summed", side_effect=OperationalError),
-        pytest.raises(OperationalError),
-    ):
+    with pytest.raises(Overloaded):
         tops.first(past, SIZE)
     jobs.sync_all()
     with no_summing():

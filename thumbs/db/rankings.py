@@ -1,4 +1,4 @@
-"""The queries of rankings. An item ranks only while its score and its points are above zero."""
+"""The queries of rankings. They leave out an item whose score in the period is not above zero."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
@@ -10,8 +10,10 @@ from thumbs.values.batches import batched
 from thumbs.values.items import Item
 from thumbs.values.rankings import DAYS, Place, Ranking
 
+ROWS_AT_ONCE = 100_000
 _IN_LIST = 900  # MariaDB makes a join of a longer list, which would read each item's whole past.
 _BY_DAY = sql.indexed(DailyCount, "c", "dailycount_top")
+_BY_ITEM = sql.indexed(DailyCount, "c", "PRIMARY")
 _IN_PERIOD = "item_type = %s AND day BETWEEN %s AND %s"
 
 
@@ -22,16 +24,45 @@ def first(ranking: Ranking, size: int) -> list[Place]:
         return _in_order(sql.indexed(ThumbCount, "c", "thumbcount_top"), size, item_type=name)
     if period == "day":
         return _in_order(_BY_DAY, size, item_type=name, day=day)
-    found = sql.select(  # Grouping in a temporary table is far slower than sorting.
+    # Grouping in a temporary table is far slower than sorting.
+    return _summed(ranking, size, sql.SORT_TO_GROUP, _BY_DAY, "count > 0")
+
+
+def first_by_parts(ranking: Ranking, size: int) -> Iterator[list[Place]]:
+    """Give the first places of parts of the type's items, so that no statement runs for long.
+
+    Walking all the type's days in the order of the key costs a tenth as much per row as sorting.
+    """
+    if not has_over(ranking, ROWS_AT_ONCE):
+        yield first(ranking, size)
+        return
+    start = ""
+    while end := sql.select_in_order(
+        f"SELECT item_id FROM {_BY_ITEM} WHERE item_type = %s AND item_id > %s"
+        " ORDER BY item_id LIMIT 1 OFFSET %s",
+        ranking.item_type,
+        start,
+        ROWS_AT_ONCE,
+    ):
+        ((last,),) = end
+        yield _summed(ranking, size, "", _BY_ITEM, "item_id > %s AND item_id <= %s", start, last)
+        start = last
+    yield _summed(ranking, size, "", _BY_ITEM, "item_id > %s", start)
+
+
+def _summed(
+    ranking: Ranking, size: int, hint: str, table: str, condition: str, *params: str
+) -> list[Place]:
+    found = sql.select(
         f"""
-        SELECT {sql.SORT_TO_GROUP} item_id, {_sums(ranking)}
-        FROM {_BY_DAY} WHERE {_IN_PERIOD} AND count > 0
+        SELECT {hint} item_id, {_sums(ranking)} FROM {table} WHERE {_IN_PERIOD} AND {condition}
         GROUP BY item_id HAVING SUM(c.score) > 0 ORDER BY points DESC, item_id LIMIT %s
         """,
         *_period(ranking),
+        *params,
         size,
     )
-    return [each for each in starmap(Place, found) if each.points > 0]
+    return list(starmap(Place, found))
 
 
 def _in_order(table: str, size: int, **equal: object) -> list[Place]:
@@ -48,7 +79,7 @@ def _in_order(table: str, size: int, **equal: object) -> list[Place]:
 
 
 def places_of(ranking: Ranking, ids: Iterable[str]) -> Iterator[Place]:
-    """Give the places of those of the items that rank in the period, in no order."""
+    """Give the places of those of the items that have a score in the period, in no order."""
     for some in batched(ids, _IN_LIST):
         listed = f"item_id IN ({', '.join(['%s'] * len(some))})"
         if ranking.period == "all":
@@ -58,13 +89,13 @@ def places_of(ranking: Ranking, ids: Iterable[str]) -> Iterator[Place]:
         else:
             found = sql.select(
                 f"""
-                SELECT item_id, {_sums(ranking)} FROM {sql.indexed(DailyCount, "c", "PRIMARY")}
+                SELECT item_id, {_sums(ranking)} FROM {_BY_ITEM}
                 WHERE {_IN_PERIOD} AND {listed} GROUP BY item_id
                 """,
                 *_period(ranking),
                 *some,
             )
-        yield from (each for each in starmap(Place, found) if each.points > 0 and each.score > 0)
+        yield from (each for each in starmap(Place, found) if each.score > 0)
 
 
 def _sums(ranking: Ranking) -> str:

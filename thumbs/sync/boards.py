@@ -68,12 +68,6 @@ def look_up(board: Board, ids: Iterable[str]) -> dict[str, Place | None]:
     return next((places for _, places in found), {})
 
 
-def _places(ranking: Ranking, ids: Iterable[str]) -> dict[str, Place | None]:
-    """Give each item's place in the period, whatever its group, or None if it does not rank."""
-    listed = sorted(ids)
-    return dict.fromkeys(listed) | {each.id: each for each in rankings.places_of(ranking, listed)}
-
-
 def _by_type(changes: Iterable[Change]) -> dict[str, _Changed]:
     by_type: dict[str, _Changed] = defaultdict(lambda: defaultdict(set))
     for item, day, _ in changes:
@@ -111,7 +105,8 @@ def _new_places(
     """Give each board that the changes touch, with the changed items' places in its ranking."""
     by_period: dict[Ranking, list[Board]] = defaultdict(list)
     for board in boards:
-        by_period[board.ranking._replace(group="")].append(board)
+        period = "trending" if board.period == "week" else board.period  # One sum serves both.
+        by_period[Ranking(board.item_type, period, board.day)].append(board)
     anywhere = changed.get(None, set())
     groups = _by_group(boards, set().union(*changed.values()))
 
@@ -119,10 +114,14 @@ def _new_places(
         first, last = period.first_day, period.day
         ids = anywhere.union(*(ids for day, ids in changed.items() if day and first <= day <= last))
         members = {board: ids & groups[board.group] for board in own}
-        places = _places(period, set().union(*members.values()))
+        found = rankings.places_of(period, sorted(set().union(*members.values())))
+        by_id = {place.id: place for place in found}
         for board, inside in members.items():
+            places = [by_id[each] for each in by_id.keys() & inside]
+            if board.period == "week":
+                places = [Place(each.id, each.score, each.likes, each.score) for each in places]
             if inside or anywhere:  # Which may have left the group.
-                yield board, dict.fromkeys(anywhere) | {each: places[each] for each in inside}
+                yield board, dict.fromkeys(inside | anywhere) | {each.id: each for each in places}
 
 
 def _by_group(boards: Sequence[Board], ids: set[str]) -> dict[str, set[str]]:

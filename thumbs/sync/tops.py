@@ -4,10 +4,11 @@ The worker makes today's boards, and tomorrow's before midnight. Any other is ma
 Summing holds no lock. Meanwhile a draft, which is a board that began empty, follows the changes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import lru_cache, partial
-from threading import Lock
+from math import inf
+from threading import TIMEOUT_MAX, Lock
 from time import monotonic
 
 from django.db import DatabaseError, connection, transaction
@@ -17,19 +18,24 @@ from django.utils import timezone
 from thumbs.conf import conf
 from thumbs.db import groups, rankings
 from thumbs.db.dialect import sql
+from thumbs.db.locks import sole
+from thumbs.errors import Overloaded
 from thumbs.models import Board, UnrankedChange
 from thumbs.registry import ItemType, all_types, stored_type
 from thumbs.sync import boards
+from thumbs.values.batches import batched
 from thumbs.values.rankings import DAYS, EVER, PERIODS, Place, Ranking, Top
 from thumbs.values.times import day_of
 
 SIZE = 100
 SIZE_WITH_HOOK = 500  # So that a ranking is still full after the hook has hidden some of it.
-SMALL = 5_000  # The most daily counts that a read sums with no board.
+SMALL = 3_000  # The most daily counts that a read sums with no board.
 LARGEST_GROUPS = 50  # Of each type. The worker makes their boards too.
 AHEAD = timedelta(minutes=30)
 PAST_KEPT = timedelta(days=7)
+PATIENCE = 10  # Seconds, after which a reader leaves a sum to the worker.
 _LOOKUP = 3  # Finding an item costs as much as reading this many of its days.
+_IDS_AT_ONCE = 9_000
 _MANY_NOTES = 300
 _GROUPS_SECONDS = 600
 
@@ -56,10 +62,12 @@ def prepare(*, budget: float) -> None:
     """Make the boards that are due, and begin none after `budget` seconds."""
     boards.catch_up()
     deadline = monotonic() + budget
-    for ranking, size in _due():
-        _make(ranking, size)
-        if monotonic() > deadline:
-            return
+    if due := dict(_due()):
+        with sole("boards") as alone:  # Other runs go on with the sync.
+            for ranking, size in due.items() if alone else ():
+                _make(ranking, size)
+                if monotonic() > deadline:
+                    return
 
 
 def sum_again() -> None:
@@ -94,7 +102,8 @@ def _on_board(ranking: Ranking, size: int) -> Top | None:
 
 def _if_small(ranking: Ranking, size: int) -> Top | None:
     if not ranking.group:
-        return None if rankings.has_over(ranking, SMALL) else _summed(ranking, size)
+        is_large = rankings.has_over(ranking, SMALL)
+        return None if is_large else Top.of(rankings.first(ranking, size + 1), size)
     most = _small_group(ranking.period)
     if (ids := groups.members(stored_type(ranking.item_type), ranking.group, most)) is not None:
         return Top.of(rankings.places_of(ranking, ids), size)
@@ -105,32 +114,47 @@ def _small_group(period: str) -> int:
     return SMALL // (DAYS.get(period, 1) + _LOOKUP)
 
 
-def _summed(ranking: Ranking, size: int) -> Top:
+def _summed(ranking: Ranking, size: int, deadline: float = inf) -> Top:
+    def everyone() -> Iterator[Place]:
+        for part in _parts(ranking, size + 1):
+            if monotonic() > deadline:
+                raise Overloaded
+            yield from part
+
+    return Top.of(everyone(), size)
+
+
+def _parts(ranking: Ranking, size: int) -> Iterator[Iterable[Place]]:
     if not ranking.group:
-        return Top.of(rankings.first(ranking, size + 1), size)
+        return rankings.first_by_parts(ranking, size)
     ids = groups.members(stored_type(ranking.item_type), ranking.group) or []
-    return Top.of(rankings.places_of(ranking, sorted(ids)), size)
+    return (rankings.places_of(ranking, some) for some in batched(sorted(ids), _IDS_AT_ONCE))
 
 
 def _make_once(ranking: Ranking, size: int) -> Top:
     """Make a board for a reader. A process sums one at a time, however many ask."""
-    with _summing:
-        try:
-            return _on_board(ranking, size) or _make(ranking, size)
-        except DatabaseError as error:
-            if sql.fault(error) != "read_only":
-                raise
-            return _summed(ranking, size)
+    seconds = TIMEOUT_MAX if conf().direct else PATIENCE  # Direct mode may have no worker.
+    deadline = monotonic() + seconds
+    if not _summing.acquire(timeout=seconds):
+        raise Overloaded
+    try:
+        return _on_board(ranking, size) or _make(ranking, size, deadline)
+    except DatabaseError as error:
+        if sql.fault(error) != "read_only":
+            raise
+        return _summed(ranking, size, deadline)
+    finally:
+        _summing.release()
 
 
-def _make(ranking: Ranking, size: int) -> Top:
+def _make(ranking: Ranking, size: int, deadline: float = inf) -> Top:
     """Sum a ranking, and store its board. If this is cut short, the worker finds the draft."""
     with transaction.atomic():
         rankings.lock()
         draft, _ = Board.objects.get_or_create(
             **ranking._asdict(), is_draft=True, defaults={"size": size}
         )
-    summed = _summed(ranking, max(size, draft.size) + Board.SLACK)
+    summed = _summed(ranking, max(size, draft.size) + Board.SLACK, deadline)
     with transaction.atomic():
         rankings.lock()
         for board in Board.objects.filter(pk=draft.pk, is_draft=True):  # Unless another was first.
@@ -150,8 +174,6 @@ def _merged(draft: Board, summed: Top) -> Top:
 
 
 def _due() -> Iterator[tuple[Ranking, int]]:
-    for draft in Board.objects.filter(is_draft=True).defer("places"):
-        yield draft.ranking, draft.size
     for item_type in all_types():
         wanted = list(_wanted(item_type))
         made = Board.objects.filter(
@@ -167,6 +189,8 @@ def _due() -> Iterator[tuple[Ranking, int]]:
                     yield ranking, size_of(item_type)
             elif not board.top.has(board.size + Board.SLACK // 2):
                 yield ranking, board.size
+    for draft in Board.objects.filter(is_draft=True).defer("places"):
+        yield draft.ranking, draft.size
 
 
 def _wanted(item_type: ItemType) -> Iterator[Ranking]:

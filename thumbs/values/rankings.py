@@ -35,14 +35,14 @@ class Place(NamedTuple):
 
 
 class Top(NamedTuple):
-    """A ranking's first places, in order and with none missing between them."""
+    """A ranking's first places, in order and with none missing. Each has points above zero."""
 
     places: list[Place]
     is_whole: bool  # Whether no item ranks after them.
 
     @classmethod
     def of(cls, everyone: Iterable[Place], size: int) -> Self:
-        best = nsmallest(size + 1, everyone, key=Place.rank)
+        best = nsmallest(size + 1, (each for each in everyone if each.points > 0), key=Place.rank)
         return cls(best[:size], len(best) <= size)
 
     def has(self, size: int) -> bool:
@@ -53,8 +53,8 @@ class Top(NamedTuple):
         return self.is_whole or (bool(self.places) and place.rank() <= self.places[-1].rank())
 
     def after(self, changed: Mapping[str, Place | None], size: int) -> Self:
-        """Give the top once items have changed. None is for one that no longer ranks."""
+        """Give the top once items have changed. None is for one that has no place."""
         kept = [each for each in self.places if each.id not in changed]
-        moved = [each for each in changed.values() if each and self.covers(each)]
-        places = sorted(kept + moved, key=Place.rank)
+        moved = [each for each in changed.values() if each and each.points > 0]
+        places = sorted([*kept, *filter(self.covers, moved)], key=Place.rank)
         return type(self)(places[:size], self.is_whole and len(places) <= size)
