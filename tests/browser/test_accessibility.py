@@ -3,14 +3,28 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.auth.models import Group
 from django.urls import resolve
+from django.utils import timezone
+from django_celery_beat import models as beat
+from playwright.sync_api import expect
 
 from blogs.models import Comment
 from tests.browser.axe import violations
 from tests.likes import sync
 from thumbs import services
+from thumbs.models import DeadLetter, Rebuild
+from thumbs.ops import jobs
+from users import service_keys
 
 pytestmark = [pytest.mark.accessibility, pytest.mark.chromium_only]
+
+APPS = sorted(
+    {each._meta.app_label for each in apps.get_models() if admin.site.is_registered(each)}
+)
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +74,71 @@ def test_the_page_of_an_error(page):
     assert_none(violations(page))
 
 
-def test_the_admin(page, site, sign_in, admin_user):
+@pytest.fixture
+def _a_row_of_each(admin_user):
+    schedules = [
+        beat.ClockedSchedule.objects.create(clocked_time=timezone.now()),
+        beat.CrontabSchedule.objects.create(),
+        beat.SolarSchedule.objects.create(event="sunrise", latitude=0, longitude=0),
+        beat.IntervalSchedule.objects.create(every=1, period="days"),
+    ]
+    task = beat.PeriodicTask.objects.create(name="A task", task="task", interval=schedules[-1])
+    rows = [*schedules, task, Group.objects.create(name="Editors"), service_keys.create("shop")[1]]
+    for row in (*rows, admin_user):
+        LogEntry.objects.log_actions(admin_user.pk, [row], CHANGE, "Changed.")
+    DeadLetter.objects.create(record="A record", cause="A cause")
+    Rebuild.objects.create(shard=0, cause=Rebuild.Cause.MANUAL)
+    jobs.compensate()
+
+
+@pytest.mark.usefixtures("_a_row_of_each")
+@pytest.mark.parametrize("app", APPS)
+def test_the_admin(page, site, sign_in, admin_user, app):
     sign_in(admin_user)
-    assert_none(walk(page, site, ["/admin/"], ("admin:index", "admin:thumbs_")))
+    assert_none(
+        walk(
+            page, site, [f"/admin/{app}/"], ("admin:app_list", f"admin:{app}_", "admin:auth_user_")
+        )
+    )
+
+
+def test_the_admins_pages_of_no_app_and_those_that_answer_a_form(page, sign_in, admin_user):
+    faults = []
+
+    def check(heading):
+        expect(page.locator("body")).to_contain_text(heading)
+        page.wait_for_load_state()
+        faults.extend(f"{fault} on {page.url}" for fault in violations(page))
+
+    page.goto("/admin/")
+    check("Username")
+    sign_in(admin_user)
+    for path, heading in {
+        "": "Site administration",
+        "password_change/": "Old password",
+        "password_change/done/": "was changed",
+    }.items():
+        page.goto(f"/admin/{path}")
+        check(heading)
+    for action in ("delete_selected", "remove_all_likes"):
+        page.goto("/admin/users/user/")
+        page.locator(".action-select").first.check()
+        page.select_option("[name=action]", action)
+        page.click("[name=index]")
+        check("No, take me back")
+    page.goto("/admin/users/servicekey/add/")
+    page.click("[name=_save]")
+    check("Please correct")
+    page.fill("[name=name]", "shop")
+    page.click("[name=_save]")
+    check("Your new service key")
+    page.click("#logout-form button")
+    check("Sign in")
+
+    sign_in(admin_user)
+    page.goto("/admin/auth/group/add/")
+    page.fill("[name=name]", "Editors")
+    page.context.clear_cookies(name="sessionid")
+    page.click("[name=_save]")
+    check("You are signed out")
+    assert_none(faults)
