@@ -128,6 +128,7 @@ install_test_programs() {
         have "${pair%:*}" || missing="$missing $package"
     done
     case " $* " in *" --firefox "*) have firefox firefox-esr || missing="$missing firefox-esr" ;; esac
+    case " $* " in *" --clients "*) have npm || missing="$missing npm" ;; esac
     [ -n "$missing" ] || return 0
     if can_use_apt; then
         say "Installing with apt, for the tests:$missing"

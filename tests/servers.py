@@ -61,6 +61,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--accessibility", action="store_true", help="also check every page with axe-core"
     )
+    parser.addoption("--clients", action="store_true", help="also generate and use API clients")
 
 
 def pytest_configure(config):
@@ -71,6 +72,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "one_node: does not run with --cluster")
     config.addinivalue_line("markers", "chromium_only: does not run with --firefox")
     config.addinivalue_line("markers", "accessibility: runs only with --accessibility")
+    config.addinivalue_line("markers", "clients: runs only with --clients")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -92,6 +94,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip(reason="needs Chromium"))
         if item.get_closest_marker("accessibility") and not config.option.accessibility:
             item.add_marker(pytest.mark.skip(reason="needs --accessibility"))
+        if item.get_closest_marker("clients") and not config.option.clients:
+            item.add_marker(pytest.mark.skip(reason="needs --clients"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -194,12 +194,20 @@ REST_FRAMEWORK = {
         "users.authentication.SessionAuthentication",
     ],
     "EXCEPTION_HANDLER": "thumbs.api.problems.exception_handler",
-    "DEFAULT_SCHEMA_CLASS": "thumbs.api.schema.ProblemSchema",
+    "DEFAULT_SCHEMA_CLASS": "users.api.schema.Schema",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Thumbsite",
     "DESCRIPTION": "A like service that never counts a like twice and loses none to a crash.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # The first with webhooks.
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "thumbs.api.schema.name_parameter_enums",
+        "thumbs.api.schema.list_ids",
+        "thumbs.api.schema.add_problems",
+        "thumbs.api.schema.add_webhook",
+    ],
     "SERVERS": [{"url": _prefix or "/"}],
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,

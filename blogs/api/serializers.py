@@ -41,6 +41,8 @@ class PostSerializer(ThumbsMixin):
 
 
 class BlogSerializer(PostSerializer):
+    """A blog, with its live count and whether the caller likes it."""
+
     thumb_type = "blog"
 
     title = serializers.CharField(max_length=MAX_TITLE_LENGTH, validators=[validate_visible])
@@ -51,6 +53,8 @@ class BlogSerializer(PostSerializer):
 
 
 class CommentSerializer(PostSerializer):
+    """A comment, with its live count and whether the caller likes it."""
+
     thumb_type = "comment"
 
     blog = serializers.CharField(read_only=True, help_text="The blog's id.")

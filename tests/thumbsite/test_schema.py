@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import fields
 
 import httpx
 import pytest
@@ -11,6 +12,7 @@ from django.core.management import call_command
 
 from blogs.models import Comment
 from thumbs import services
+from thumbs.signals import Event
 from thumbsite.dev.app import Web
 from thumbsite.dev.process import free_port
 from users import service_keys, tokens
@@ -86,3 +88,26 @@ def test_the_docs_page_loads_only_local_assets(web):
         for asset in assets:
             assert re.match(r"/\w", asset)
             assert client.get(asset).status_code == 200
+
+
+def test_the_document_has_what_a_generated_client_needs(api):
+    document = api().get("/schema?format=json").json()
+    schemas = document["components"]["schemas"]
+
+    def parameters(path):
+        return {
+            each["name"]: each["schema"]
+            for each in document["paths"][path]["get"].get("parameters", ())
+        }
+
+    states = parameters("/api/v1/thumbs/{type}")
+    assert [states[name]["type"] for name in ("ids", "id", "Thumbs-User")] == [
+        "array",
+        "array",
+        "string",
+    ]
+    assert "Thumbs-User" not in parameters("/api/v1/users/me")
+    assert parameters("/api/v1/rankings/{type}")["period"]["$ref"].endswith("/RankingPeriod")
+    assert "week" in schemas["RankingPeriod"]["enum"]
+    assert "post" in document["webhooks"]["events"]
+    assert schemas["Event"]["properties"].keys() == {each.name for each in fields(Event)}

@@ -55,7 +55,7 @@ class KeysetPagination(BasePagination):
         return Response(envelope(self.request, data, self.page.next))
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        following = {"type": "string", "format": "uri", "nullable": True}
+        following = {"type": ["string", "null"], "format": "uri"}
         return {
             "type": "object",
             "required": ["results", "next"],

@@ -4,6 +4,27 @@ from typing import Any
 
 from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
+
+from users.api.permissions import IsAccount, IsAccountOrReadOnly, IsService
+
+_ACTS_FOR = OpenApiParameter(
+    "Thumbs-User",
+    location=OpenApiParameter.HEADER,
+    description="With a service key, the host's id for the user to act for.",
+)
+
+
+class Schema(AutoSchema):
+    """Adds `Thumbs-User` to the operations that a host's user may call."""
+
+    def get_override_parameters(self) -> list[Any]:
+        barring = {IsAccount, IsService, *(() if self.method == "GET" else [IsAccountOrReadOnly])}
+        admits = self.view.authentication_classes and barring.isdisjoint(
+            self.view.permission_classes
+        )
+        return [_ACTS_FOR] if admits else []
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
