@@ -115,3 +115,18 @@ def test_each_id_is_its_own_item_and_no_url_grows_too_long(page, embed, alice):
         button.click()
     wait_for(lambda: all(live_count(each, "video") for each in odd))
     assert max(map(len, urls)) < 4000
+
+
+def test_the_button_finds_the_api_under_its_scripts_sub_path(page, serve, wire, blog):
+    def proxy(environ, start_response):
+        if environ["PATH_INFO"].startswith("/likes/"):
+            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix("/likes")
+            return wire(environ, start_response)
+        start_response("200 OK", [("Content-Type", "text/html")])
+        script = '<script src="/likes/static/thumbs/thumb-button.js"></script>'
+        return [f'{script}<thumb-button type="blog" item="{blog.pk}"></thumb-button>'.encode()]
+
+    with page.expect_response("**/api/v1/thumbs/blog?*") as read:
+        page.goto(serve(proxy))
+    assert "/likes/api/v1/" in read.value.url
+    assert read.value.json()["results"][0]["count"] == 0

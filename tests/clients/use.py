@@ -16,7 +16,7 @@ from generated.api.blogs import (
     blogs_retrieve,
 )
 from generated.api.comments import comments_destroy, comments_partial_update, comments_retrieve
-from generated.api.external_users import erase_user
+from generated.api.external_users import erase_user, merge_user
 from generated.api.guests import create_guest
 from generated.api.items import delete_item
 from generated.api.rankings import ranking
@@ -27,6 +27,7 @@ from generated.api.users import (
     change_password,
     delete_account,
     history,
+    merge_guest,
     own_history,
     profile,
     register,
@@ -70,15 +71,21 @@ assert host(own_history, thumbs_user="u1").next_ is None
 assert not host(unlike, "video", "a", thumbs_user="u1").liked
 loved = host(like, "post", "1", body=m.ChoiceRequest(reaction="love"), thumbs_user="u1")
 assert (loved.reaction, loved.counts["love"], loved.score) == ("love", 1, 1)
+assert len(host(likers, "post", "1", reaction="love", among=["ext:u1", "ext:u9"]).results) == 1
+assert host(likers, "post", "1", among=["ext:u9"]).results == []
 assert visitor(state, "post", "1").reaction is None
 changes = [m.OperationRequest(user="u2", type_=each, id="a", liked=True) for each in ("video", "x")]
 results = host(batch, body=m.BatchRequest(operations=changes)).results
 assert [type(each) for each in results] == [m.Outcome, m.Failure]
 for period in m.RankingPeriod:
-    assert host(ranking, "video", period=period).results == []
+    assert host(ranking, "video", period=period, group="news").results == []
 assert host(view, "video", PAGE, body=m.VisitorRequest(visitor="v1")).views == 1
 guest = visitor(create_guest).token
 assert caller(guest)(like, "video", "b").count == 1
+host(merge_user, "u3", body=m.MergeRequest(from_="u2"))
+assert host(state, "video", "a", thumbs_user="u3").liked
+host(merge_guest, body=m.GuestMergeRequest(guest=guest), thumbs_user="u3")
+assert host(state, "video", "b", thumbs_user="u3").liked
 # This client reads an answer to its end, so only a stream's refusals are of use to it.
 visitor(stream, "nothing", ids=["a"], refused="unknown_type")
 visitor(mixed_stream, item=["nothing:a"], refused="unknown_type")

@@ -47,7 +47,7 @@ await ok(host.PUT("/api/v1/thumbs/{type}", { params: { path: video, header }, bo
 const query = { ids: ["a", "b"], id: [PAGE] };
 const states = await ok(host.GET("/api/v1/thumbs/{type}", { params: { path: video, header, query } }));
 assert.deepEqual(states.results.map((each) => [each.id, each.liked]), [["a", true], ["b", false], [PAGE, true]]);
-const likers = await ok(host.GET("/api/v1/thumbs/{type}/{id}/users", { params: { path } }));
+const likers = await ok(host.GET("/api/v1/thumbs/{type}/{id}/users", { params: { path, query: { among: ["ext:u1", "ext:u9"] } } }));
 assert.equal(likers.results[0].user.external_id, "u1");
 assert.equal((await ok(host.GET("/api/v1/users/me/thumbs", { params: { header } }))).next, null);
 const post = { path: { type: "post", id: "1" }, header };
@@ -57,7 +57,7 @@ assert.equal((await ok(host.DELETE("/api/v1/thumbs/{type}/{id}", { params: post 
 const operations = ["video", "x"].map((type) => ({ user: "u2", type, id: "a", liked: true }));
 const batch = await ok(host.POST("/api/v1/thumbs", { body: { operations } }));
 assert.deepEqual(batch.results.map((each) => "error" in each), [false, true]);
-const period: components["schemas"]["RankingPeriod"] = "week";
+const period: components["schemas"]["RankingPeriod"] = "trending";
 assert.deepEqual((await ok(host.GET("/api/v1/rankings/{type}", { params: { path: video, query: { period } } }))).results, []);
 assert.equal((await ok(host.POST("/api/v1/views/{type}/{id}", { params: { path }, body: { visitor: "v1" } }))).views, 1);
 const guest = (await ok(visitor.POST("/api/v1/guests"))).token;
@@ -67,6 +67,9 @@ assert.equal((await firstEvent(await ok(one))).count, 2);
 const mixed = visitor.GET("/api/v1/streams", { params: { query: { item: ["video:a"] } }, parseAs: "stream" });
 assert.equal((await firstEvent(await ok(mixed))).count, 2);
 assert.equal((await visitor.GET("/api/v1/thumbs/{type}", { params: { path: video } })).error?.errors?.[0].field, "ids");
+await ok(host.POST("/api/v1/external-users/{id}/merge", { params: { path: { id: "u1" } }, body: { from: "u2" } }));
+await ok(host.POST("/api/v1/users/me/merge", { params: { header }, body: { guest } }));
+assert.equal((await ok(visitor.GET("/api/v1/thumbs/{type}/{id}", { params: { path } }))).count, 1);
 await ok(host.DELETE("/api/v1/items/{type}/{id}", { params: { path } }));
 await ok(host.DELETE("/api/v1/external-users/{id}", { params: { path: { id: "u1" } } }));
 

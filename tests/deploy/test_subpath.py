@@ -28,7 +28,11 @@ def gunicorn(folder, env):
 
 @pytest.fixture(params=["asgi, prefix kept", "wsgi, prefix taken off"])
 def client(request, make_web, child_env, tmp_path):
-    env = {"FORCE_SCRIPT_NAME": "/likes/", "THUMBS_NUM_PROXIES": "1"}
+    env = {
+        "FORCE_SCRIPT_NAME": "/likes/",
+        "THUMBS_NUM_PROXIES": "1",
+        "THUMBS_EXTERNAL_TYPES": "page",
+    }
     changes = {"location / {": "location /likes/ {"}
     if "taken off" in request.param:
         changes["http://thumbsite;"] = "http://thumbsite/;"
@@ -61,6 +65,7 @@ def test_everything_keeps_the_prefix(client, admin_user, make_blog):
     api = f"{client.base_url}/likes/api/v1"
     bearer = {"Authorization": f"Bearer {tokens.issue(admin_user)[0]}"}
     assert client.put(f"{api}/thumbs/blog/{blog.pk}", headers=bearer).json()["changed"]
+    assert client.get(f"{api}/thumbs/page/docs%2Fa%20b").json()["id"] == "docs/a b"
     following = client.get(f"{api}/blogs?limit=1").json()["next"]
     assert following.startswith(f"{api}/blogs?")
     assert client.get(following).json()["results"]

@@ -110,4 +110,4 @@ def test_the_document_has_what_a_generated_client_needs(api):
     assert parameters("/api/v1/rankings/{type}")["period"]["$ref"].endswith("/RankingPeriod")
     assert "week" in schemas["RankingPeriod"]["enum"]
     assert "post" in document["webhooks"]["events"]
-    assert schemas["Event"]["properties"].keys() == {each.name for each in fields(Event)}
+    assert schemas["Event"]["properties"].keys() >= {each.name for each in fields(Event)}

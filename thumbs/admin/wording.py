@@ -20,6 +20,13 @@ TEXTS = (
     ),
     gettext_noop("%(item)s: %(rows)s rows, count %(count)s, days %(days)s, mirror %(mirror)s"),
     gettext_noop(
+        "%(item)s: weights %(weights)s, score %(score)s, days %(days)s, mirror %(mirror)s, "
+        "other reactions"
+    ),
+    gettext_noop(
+        "%(item)s: weights %(weights)s, score %(score)s, days %(days)s, mirror %(mirror)s"
+    ),
+    gettext_noop(
         "%(gone)s of %(all)s liked items of the type %(type)s seem gone. "
         "To delete their likes, run `%(command)s`."
     ),

@@ -9,6 +9,7 @@ from thumbs.signals import LIKED, UNLIKED
 Schema = dict[str, Any]
 
 _TEXT = {"type": "string"}
+_TEXT_OR_NULL = {"type": ["string", "null"]}
 _REFUSALS = {
     "4XX": "The request was refused and changed nothing. A 429 has `Retry-After`.",
     "503": "Send the request again after `Retry-After` seconds.",
@@ -45,7 +46,7 @@ def add_webhook(result: Schema, **_: object) -> Schema:
             guest={"type": "boolean"},
         ),
         "Event": _object(
-            "A like that was stored or removed. A repeat has the same `id`.",
+            "A like that was stored, changed or removed. A repeat has the same `id`.",
             {
                 "id": _TEXT,
                 "type": _ref("EventType"),
@@ -54,6 +55,9 @@ def add_webhook(result: Schema, **_: object) -> Schema:
                 "user": _ref("EventUser"),
                 "time": {**_TEXT, "format": "date-time"},
             },
+            reaction=_TEXT_OR_NULL,
+            previous=_TEXT_OR_NULL,
+            owner={"oneOf": [_ref("EventUser"), _TEXT, {"type": "null"}]},
         ),
         "Events": _object("The body of a webhook.", {"events": _list(_ref("Event"))}),
     }
