@@ -10,6 +10,7 @@ from rest_framework.authentication import BasicAuthentication
 from rest_framework.permissions import BasePermission, IsAuthenticated
 
 from tests.likes import live_count, stored_count, sync
+from tests.transfer import run
 from thumbs import selectors, services
 from thumbs.api.base import ApiView
 from thumbs.events import delivery
@@ -172,3 +173,9 @@ def test_the_admin_shows_a_guests_likes(guest, admin_client):
 def test_a_guest_type_must_be_external(settings):
     settings.THUMBS_GUEST_TYPES = ["blog"]
     assert "thumbs.E060" in [each.id for each in run_checks(tags=["thumbs"])]
+
+
+def test_an_export_marks_a_guest(guest):
+    guest().put(LIKE)
+    (line,) = run("export_thumbs").out.splitlines()[1:]
+    assert line.startswith(f"guest:{Guest.objects.get().digest},page,home,")

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.contrib.auth import get_user_model
 
+from thumbs.transfer import guests
 from thumbs.values.people import directory
 
 PREFIX = "ext:"
@@ -22,8 +23,9 @@ def keys(named: Collection[str]) -> dict[str, str]:
 
 
 def labels(users: Collection[str]) -> dict[str, str]:
-    """Give `ext:<id>` for those of the primary keys that belong to external users."""
-    return _labels(pk__in=users, external_id__isnull=False) if directory() else {}
+    """Give `ext:<id>` for the primary keys of external users, and guests' labels for theirs."""
+    external = _labels(pk__in=users, external_id__isnull=False) if directory() else {}
+    return external | guests.labels(users)
 
 
 def _labels(**lookups: object) -> dict[str, str]:

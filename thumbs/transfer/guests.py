@@ -6,16 +6,11 @@ from collections.abc import Collection
 from django.utils import timezone
 
 from thumbs.models import Guest
-from thumbs.transfer.files import BadRow
 from thumbs.values.guests import guest_id, guest_number
 
 PREFIX = "guest:"
 
-
-def checked(label: str) -> str:
-    if not re.fullmatch(PREFIX + "[0-9a-f]{64}", label):
-        raise BadRow("A guest is written as an export has it: guest: and 64 hexadecimal digits.")
-    return label
+is_label = re.compile(PREFIX + "[0-9a-f]{64}").fullmatch  # Too long to be a host's id.
 
 
 def keys(named: Collection[str]) -> dict[str, str]:
