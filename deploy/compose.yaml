@@ -111,7 +111,9 @@ services:
     restart: unless-stopped
     networks: [public, gateway]
     ports: ["${GATEWAY_ADDRESS:-127.0.0.1:8080}:8080"]
-    volumes: ["./nginx/gateway.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes:
+      - ./nginx/nginx.conf:/etc/nginx/nginx.conf:ro
+      - ./nginx/gateway.conf:/etc/nginx/conf.d/default.conf:ro
     depends_on:
       web:
         condition: service_healthy
