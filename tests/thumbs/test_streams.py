@@ -173,6 +173,9 @@ def test_obeys_visible_and_the_permissions(api, alice, make_blog, monkeypatch):
     assert counts_in(api().get(url).text) == []
     monkeypatch.setattr(views.ApiView, "permission_classes", [IsAuthenticated])
     assert api().get(url).status_code == 401
+    monkeypatch.setitem(registry._types, "page", registry.ItemType("page", guests=True))
+    assert counts_in(api().get("/streams?item=page:a").text) == [("page", "a", 0)]
+    assert api().get(f"/streams?item=page:a&item=blog:{own.pk}").status_code == 401
 
 
 @pytest.mark.on_both_servers

@@ -21,7 +21,7 @@ from thumbsite.front import answers
 from thumbsite.front.answers import Answer
 from thumbsite.front.pools import Pools
 from thumbsite.front.requests import Bodies, Receive, Scope, environ_of, request_of, with_body
-from thumbsite.front.streams import Send, relay
+from thumbsite.front.streams import Send, relay, send_first
 from thumbsite.handlers import API, check_host
 from thumbsite.metrics import traffic
 
@@ -45,6 +45,11 @@ class Front:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             raise ValueError(f"Thumbsite speaks HTTP, not {scope['type']}.")
+        if stream := await self._answer(scope, receive, send):
+            await relay(stream, receive, send)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> Stream | None:
+        """Give the stream that goes on from the answer, if any. The request is freed by then."""
         started, environ, body, is_own = perf_counter(), environ_of(scope), b"", True
         streams: list[Stream] = []
         if self._prefix:
@@ -77,10 +82,11 @@ class Front:
             )
         status, headers, body = answer
         if streams and status == HTTPStatus.OK:
-            await relay(answer, streams.pop(), receive, send)
-            return
+            await send_first(answer, send)
+            return streams.pop()
         await send({"type": "http.response.start", "status": status, "headers": headers})
         await send({"type": "http.response.body", "body": body})
+        return None
 
 
 def _begin(environ: WSGIEnvironment, body: bytes) -> tuple[Show, Operation] | None:

@@ -12,10 +12,13 @@ from thumbsite.front.requests import Receive
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 
-async def relay(first: Answer, stream: Stream, receive: Receive, send: Send) -> None:
+async def send_first(first: Answer, send: Send) -> None:
     headers = [header for header in first.headers if header[0] != b"content-length"]
     await send({"type": "http.response.start", "status": first.status, "headers": headers})
     await send({"type": "http.response.body", "body": first.body, "more_body": True})
+
+
+async def relay(stream: Stream, receive: Receive, send: Send) -> None:
     listener = create_task(_end_on_disconnect(stream, receive))
     try:
         async with aclosing(stream.changes()) as changes:

@@ -1,6 +1,7 @@
 """States as the events of a stream."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from django.db import connections
 
@@ -18,6 +19,16 @@ Frames = dict[Item, bytes]
 
 HEARTBEAT = b":\n\n"
 _VIEWERS_PART = frozenset({"liked", "reaction"})
+
+
+def shared(frames: Frames) -> Frames:
+    """Give equal frames, whose parts the streams of one page have in common."""
+    return dict(map(_first_of, frames.items()))
+
+
+@lru_cache(maxsize=10_000)
+def _first_of(entry: tuple[Item, bytes]) -> tuple[Item, bytes]:
+    return entry
 
 
 def frames_of(states: Iterable[State]) -> Frames:

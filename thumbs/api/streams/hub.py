@@ -27,6 +27,7 @@ from thumbs.values.items import Item
 logger = logging.getLogger(__name__)
 
 TICK, QUIET = 1.0, 15.0  # Seconds between reads, and of silence before a heartbeat.
+CROWD, CROWDED_TICK = 1000, 1.4  # After waking so many streams, leave more time to likes.
 MAX_WATCHED = 50_000  # Different items.
 MAX_BYTES = 512 * 1024  # Of one stream, or the kernel would keep more for one that is never read.
 _WOKEN_AT_ONCE = 50  # Other requests get a turn of the loop in between.
@@ -101,12 +102,12 @@ class _Hub:
 
     async def _run(self, loop: AbstractEventLoop) -> None:
         try:
-            began = monotonic()
+            began, woken = monotonic(), 0
             while self.streams:
-                await sleep(began + TICK - monotonic())
+                await sleep(began + (TICK if woken < CROWD else CROWDED_TICK) - monotonic())
                 # A stream that opens during this read may have been sent newer states.
                 began, streams = monotonic(), list(self.streams)
-                await self._wake(streams, await self._read(loop))
+                woken = await self._wake(streams, await self._read(loop))
         finally:
             del _hubs[loop]
             with suppress(RuntimeError):  # The interpreter is ending.
@@ -125,13 +126,14 @@ class _Hub:
                 logger.exception("The streams' items could not be read.")
         return {item for item, frame in self.latest.items() if before.get(item) != frame}
 
-    async def _wake(self, streams: list[Stream], changed: set[Item]) -> None:
+    async def _wake(self, streams: list[Stream], changed: set[Item]) -> int:
         now = monotonic()
-        woken = (e for e in streams if e.due <= now or (changed and not changed.isdisjoint(e.sent)))
+        woken = [e for e in streams if e.due <= now or (changed and not changed.isdisjoint(e.sent))]
         for some in batched(woken, _WOKEN_AT_ONCE):
             for stream in some:
                 stream.news.set()
             await sleep(0)
+        return len(woken)
 
 
 def _count_down(counter: Counter[Any], keys: Collection[Hashable]) -> None:

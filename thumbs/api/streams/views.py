@@ -12,16 +12,18 @@ from django.db import connections
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 
 from thumbs import selectors
 from thumbs.api.base import ApiView
+from thumbs.api.guests import without_sign_in
 from thumbs.api.openapi import OpenApiParameter, extend_schema
 from thumbs.api.query import ids_of
-from thumbs.api.streams.frames import frames_of
+from thumbs.api.streams.frames import frames_of, shared
 from thumbs.api.streams.hub import Stream, check_room
 from thumbs.errors import InvalidId
-from thumbs.registry import get_type
+from thumbs.registry import allows_guests, get_type
 from thumbs.values.items import Item
 
 MAX_ITEMS = 200
@@ -38,6 +40,13 @@ _RESPONSES: Any = {(200, _MEDIA_TYPE): str}
 
 
 class _StreamingView(ApiView):
+    def get_permissions(self) -> Any:
+        """As with states, types that allow guests need no account."""
+        items = self.request.query_params.getlist("item")
+        names = [self.kwargs["type"]] if self.kwargs else [Item(each).type for each in items]
+        permissions = super().get_permissions()
+        return without_sign_in(permissions) if all(map(allows_guests, names)) else permissions
+
     def open(self, request: Request, ids: Mapping[str, list[str]], field: str) -> HttpResponseBase:
         """Send the states. On WSGI that is all, and the reader comes again after `retry`."""
         types, user, address = [get_type(name) for name in ids], request.user, self.address()
@@ -51,9 +60,11 @@ class _StreamingView(ApiView):
         check_room(address, sent, most=most)
 
         first = b"retry: 1000\n\n" + b"".join(sent.values())
-        is_personal = request.successful_authenticator or any(each.hides for each in types)
+        is_personal = any(each.hides for each in types) or not all(
+            isinstance(each, AllowAny) for each in self.get_permissions()
+        )
         seconds = (PERSONAL_SECONDS if is_personal else PUBLIC_SECONDS) * uniform(0.75, 0.95)
-        stream = Stream(sent, address, seconds)
+        stream = Stream(shared(sent), address, seconds)
         if request.method == "GET":
             if on_django:
                 events = _events(first, stream)
