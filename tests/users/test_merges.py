@@ -18,6 +18,7 @@ from thumbs.redis import slices
 from thumbs.sync import merges
 from thumbs.sync.loop import Loop
 from thumbs.values.guests import guest_id
+from users import authentication
 from users.models import User
 
 
@@ -238,3 +239,12 @@ def test_a_merge_gives_no_owner_a_forbidden_like(host):
         assert list(Thumb.objects.values_list("item_id", flat=True)) == ["other"]
     finally:
         registry.unregister("clip")
+
+
+def test_a_user_who_has_only_read_sees_the_merged_likes_on_any_process(host, guest):
+    visitor, user = guest(), host("u1")
+    visitor.put("/thumbs/page/a")
+    assert not user.get("/thumbs/page/a").json()["liked"]
+    assert user.post("/users/me/merge", json={"guest": visitor.token}).status_code == 204
+    authentication.forget_claims()
+    assert user.get("/thumbs/page/a").json()["liked"]

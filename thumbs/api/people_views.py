@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from thumbs import services
-from thumbs.access import admission, guests, limits
+from thumbs.access import admission, callers, guests, limits
+from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
 from thumbs.api.guests import without_sign_in
@@ -56,6 +57,8 @@ class OwnMergeView(ApiView):
         """Take over a guest's likes. The token then works no more. A repeat is harmless."""
         body = GuestMergeSerializer(data=request.data)
         body.is_valid(raise_exception=True)
+        if isinstance(request.auth, Claim):  # Its ticket may say that the user has no row yet.
+            callers.verify([callers.Caller(request.auth, writes=True)])
         services.merge_guest(body.validated_data["guest"], request.user, budget=MERGE_SECONDS)
         return Response(status=204)
 
