@@ -18,7 +18,7 @@ from generated.api.blogs import (
 from generated.api.comments import comments_destroy, comments_partial_update, comments_retrieve
 from generated.api.external_users import erase_user, merge_user
 from generated.api.guests import create_guest
-from generated.api.items import delete_item
+from generated.api.items import delete_item, get_item, put_item
 from generated.api.rankings import ranking
 from generated.api.streams import mixed_stream, stream
 from generated.api.thumbs import batch, like, likers, set_state, state, states, unlike
@@ -90,6 +90,10 @@ assert host(state, "video", "b", thumbs_user="u3").liked
 visitor(stream, "nothing", ids=["a"], refused="unknown_type")
 visitor(mixed_stream, item=["nothing:a"], refused="unknown_type")
 assert visitor(states, "video", refused="invalid").errors[0].field == "ids"
+details = m.ItemDetailsRequest(owner="u3", group=None, open_=False)
+assert host(put_item, "video", PAGE, body=details).owner == "u3"
+assert host(get_item, "video", PAGE).group is None
+host(like, "video", PAGE, thumbs_user="u4", refused="item_closed")
 host(delete_item, "video", PAGE)
 host(erase_user, "u1")
 

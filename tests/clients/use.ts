@@ -70,6 +70,8 @@ assert.equal((await visitor.GET("/api/v1/thumbs/{type}", { params: { path: video
 await ok(host.POST("/api/v1/external-users/{id}/merge", { params: { path: { id: "u1" } }, body: { from: "u2" } }));
 await ok(host.POST("/api/v1/users/me/merge", { params: { header }, body: { guest } }));
 assert.equal((await ok(visitor.GET("/api/v1/thumbs/{type}/{id}", { params: { path } }))).count, 1);
+await ok(host.PUT("/api/v1/items/{type}/{id}", { params: { path }, body: { owner: "u3", group: null, open: false } }));
+assert.equal((await ok(host.GET("/api/v1/items/{type}/{id}", { params: { path } }))).open, false);
 await ok(host.DELETE("/api/v1/items/{type}/{id}", { params: { path } }));
 await ok(host.DELETE("/api/v1/external-users/{id}", { params: { path: { id: "u1" } } }));
 
