@@ -21,6 +21,7 @@ from thumbs.events import outbox
 from thumbs.redis.keys import shards
 from thumbs.sync import apply, boards, durability
 from thumbs.sync.direct import import_is_expected
+from thumbs.sync.lookups import look_up
 from thumbs.values.items import Pair
 from thumbs.values.people import differ
 from thumbs.values.records import LIKE, UNLIKE, Record
@@ -84,7 +85,7 @@ def _rank() -> None:
 
 def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
     """Work out each write's outcome, and store the final state of each pair as the sync would."""
-    known = apply.look_up([Record(write.item, write.caller.person.id) for write in writes])
+    known = look_up([Record(write.item, write.caller.person.id) for write in writes])
     held = {pair: row.reaction for pair, row in known.rows.items()}
     counts, now = {item: Tally(n) for item, n in known.counts.items()}, to_stamp(timezone.now())
     counts |= stored.tallies({write.item for write in writes if write.palette})

@@ -1,30 +1,22 @@
 """Storing one chunk of a slice. Applying the same chunk again changes nothing."""
 
 import logging
-import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from django.db import DatabaseError, DataError, IntegrityError, transaction
 
-from thumbs.db import likes, stored, unlikes
+from thumbs.db import likes, unlikes
 from thumbs.db.dialect import sql
 from thumbs.models import DeadLetter
 from thumbs.redis.keys import Shard
 from thumbs.sync import counts, deletions, moves
+from thumbs.sync.lookups import Known, MalformedRecord, look_up
 from thumbs.sync.strangers import strangers
-from thumbs.values.ids import ID_PATTERN, TYPE_PATTERN
-from thumbs.values.items import Item, Pair
+from thumbs.values.items import Item
 from thumbs.values.records import IMPORT, LIKE, UNLIKE, Record
 
 logger = logging.getLogger(__name__)
-
-_is_item = re.compile(f"{TYPE_PATTERN}:{ID_PATTERN}").fullmatch
-
-
-class MalformedRecord(ValueError):
-    pass
 
 
 @dataclass
@@ -32,37 +24,23 @@ class Applied:
     # Imports, and likes that only got a new time, are not among them.
     changes: list[Record] = field(default_factory=list)
     verbatim: bool = True
-
-
-class Known(NamedTuple):
-    """What the database holds of some records' items, users and pairs."""
-
-    counts: dict[Item, int]
-    people: dict[str, str]
-    rows: dict[Pair, stored.Row]
-
-
-def look_up(records: Sequence[Record]) -> Known:
-    items, pairs = {each.item for each in records}, [each[:2] for each in records if each.user]
-    if not all(map(_is_item, items)):
-        raise MalformedRecord("The record names no item.")
-    if len(records) == len(pairs) == 1 and (found := stored.one_pair(*pairs[0])):
-        (item, user), (count, fingerprint, row) = pairs[0], found
-        return Known({item: count}, {user: fingerprint}, {(item, user): row} if row else {})
-    return Known(
-        stored.counts(items), stored.people({user for _, user in pairs}), stored.rows(pairs)
-    )
+    people: Collection[str] = ()  # The users who were found to be those who made their records.
 
 
 def apply(
-    shard: Shard, records: Sequence[Record], *, floor: int, rank_later: bool = False
+    shard: Shard,
+    records: Sequence[Record],
+    *,
+    floor: int,
+    rank_later: bool = False,
+    known: Known | None = None,
 ) -> Applied:
     """Store the records, setting aside as dead letters those that never can be."""
     fresh = [record for record in records if record.stamp > floor] if floor else records
     plain, moving = moves.split(fresh)
     try:
         with transaction.atomic():
-            applied = store(shard, plain, look_up(plain), rank_later=rank_later)
+            applied = store(shard, plain, known or look_up(plain), rank_later=rank_later)
             for moved in moves.spelt_out(moving):
                 applied.changes += store(
                     shard, moved, look_up(moved), rank_later=rank_later
@@ -107,6 +85,7 @@ def store(
     pairs = _storable(shard, [record for record in records if record.user], existing, present)
 
     applied = Applied(verbatim=len(pairs) == len(records))
+    applied.people = present.keys() & {record.user for record in pairs if record.stamp}
     inserts: list[tuple[Item, str, int, str]] = []
     deletes: list[int] = []
     deltas: list[counts.Delta] = []

@@ -17,9 +17,10 @@ from thumbs.redis.client.connection import ownership
 from thumbs.redis.entries import NOT_LIKED
 from thumbs.redis.keys import Shard
 from thumbs.redis.slices import StoredState, View
-from thumbs.sync import boards
+from thumbs.sync import boards, moves
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
+from thumbs.sync.lookups import LookAhead
 from thumbs.values.items import Item
 from thumbs.values.records import IMPORT, REFRESH, UNLIKE, Record
 from thumbs.values.tallies import PLAIN
@@ -52,6 +53,8 @@ class Loop:
         self._window: list[Record] = []
         self._window_of: tuple[str, int] | None = None  # The slice, and its first rank if applying.
         self._released_users: set[str] = set()
+        self._ahead = LookAhead()
+        self._on_its_own = not connection.in_atomic_block
         self._heat: dict[Item, int] = {}
 
     def drain(self) -> None:
@@ -119,7 +122,13 @@ class Loop:
             self._heat = dict(changed.most_common(HOTTEST))
         chunk = self._window[offset : offset + CHUNK]
 
-        applied = apply(self.shard, chunk, floor=view.floor)
+        known = self._ahead.take(cursor.position)
+        following = self._window[offset + CHUNK : offset + 2 * CHUNK]
+        # Moves change other pairs' rows, and another connection cannot see into a caller's block.
+        if following and self._on_its_own and not moves.split(chunk + following)[1]:
+            self._ahead.begin(cursor.position + len(chunk), following)
+        applied = apply(self.shard, chunk, floor=view.floor, known=known)
+        self._ahead.checked.update(applied.people)
         outbox.record(applied.changes)
 
         cursor.position += len(chunk)
@@ -171,6 +180,7 @@ class Loop:
 
     def _load(self, view: View, start: int) -> bool:
         self._window, self._window_of, self._released_users = [], None, set()
+        self._ahead = LookAhead()
         records = slices.read(self.shard, view.slice_id, start, min(start + WINDOW, view.size))
         if records is None:
             return False
