@@ -5,6 +5,7 @@ sync. Delivery holds its slot for seconds only: it goes on in threads.
 """
 
 import logging
+from time import monotonic
 from typing import Any
 
 from celery import shared_task
@@ -40,7 +41,11 @@ def sync_shard(number: int) -> None:
     for shard in shards()[number : number + 1]:  # A message can outlive a change of layout.
         with put_off(f"The sync of shard {number}"):
             counts.impose_time_zone()
-            runs.sync(shard, budget=DELETION_SECONDS)
+            started = monotonic()
+            if not runs.sync_unless_under_way(shard, budget=DELETION_SECONDS):
+                return
+            if monotonic() - started > schedules.SYNC_SECONDS * 0.9:  # So a beat was left out.
+                _send(sync_shard, number)
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)
             if number == 0:

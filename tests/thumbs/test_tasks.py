@@ -1,16 +1,20 @@
 """What the 10-second task does itself, and what it hands to other tasks."""
 
 import json
+from datetime import timedelta
 from threading import Event
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from tests.downtime import mysql_down, redis_down
+from tests.faults.interrupts import elsewhere
 from tests.likes import assert_settled, stored_count, sync
 from thumbs import tasks
 from thumbs.db.dialect import sql
-from thumbs.models import EventBatch
+from thumbs.db.locks import sole
+from thumbs.models import EventBatch, SyncCursor
 from thumbs.services import like
 from thumbs.signals import thumb_changed
 from thumbsite.dev.waiting import wait_for
@@ -92,3 +96,17 @@ def test_an_outage_is_one_log_line(settings, caplog, outage, store):
     (record,) = caplog.records
     assert f"{store} is unavailable" in record.getMessage()
     assert not record.exc_info
+
+
+@pytest.mark.one_node
+@pytest.mark.with_redis
+def test_a_sync_leaves_a_shard_to_another_until_that_one_stalls(settings, alice, blog):
+    settings.THUMBS_SHARDS = 1
+    like(alice, "blog", blog.pk)
+    with sole("sync.0"):
+        SyncCursor.objects.update(advanced_at=timezone.now() + timedelta(seconds=20))
+        elsewhere(tasks.sync)
+        assert stored_count(blog.pk) == 0
+        SyncCursor.objects.update(advanced_at=timezone.now() - timedelta(minutes=1))
+        elsewhere(tasks.sync)
+    assert_settled(blog, alice)

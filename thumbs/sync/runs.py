@@ -8,13 +8,17 @@ from time import monotonic
 from django.utils import timezone
 
 from thumbs.conf import conf
+from thumbs.db.locks import sole
 from thumbs.models import Deletion, Rebuild, SyncCursor
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard
 from thumbs.sync import deletions, direct, views
 from thumbs.sync.loop import Loop, Progress
+from thumbs.values.clock import age
 from thumbs.values.items import Item
 from thumbs.values.records import Record
+
+STALLED_SECONDS = 10
 
 _opening = Lock()
 
@@ -39,6 +43,16 @@ def sync(shard: Shard, *, budget: float = inf, progress: Progress | None = None)
         if step == last_step or monotonic() > deadline:
             break
         last_step = step
+
+
+def sync_unless_under_way(shard: Shard, *, budget: float) -> bool:
+    """Sync, unless another such run is getting on with it. Two would only repeat each other."""
+    with sole(f"sync.{shard.number}") as alone:
+        advanced = SyncCursor.objects.filter(shard=shard.number).values_list("advanced_at")
+        if alone or all(not at or age(at) > STALLED_SECONDS for (at,) in advanced):
+            sync(shard, budget=budget)
+            return True
+    return False
 
 
 def store(shard: Shard, records: Sequence[Record]) -> None:
