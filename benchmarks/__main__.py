@@ -6,7 +6,9 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import django
@@ -15,7 +17,7 @@ from benchmarks import compare, soak, upgrade
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
-from benchmarks.stack import ClusterStack, Stack
+from benchmarks.stack import ClusterStack, OtherStack, Stack
 from benchmarks.timer import Timer
 from thumbsite.dev.databases import DATABASES
 
@@ -43,6 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, default=3, help="default: %(default)s")
     add("--sync-seconds", type=float, default=10, help="of token_sync and mix; default: one beat")
     add("--cluster", action="store_true", help=f"also on 3 primaries: {' '.join(compare.TABLE)}")
+    add("--against", type=Path, metavar="CHECKOUT", help="also time another checkout's product")
+    add("--rate", type=float, help="likes a second in token_sync and sustained; default: no limit")
     add("--chart", type=Path, help="write an SVG chart to this file")
     options = parser.parse_args()
     if options.suite != "compare" and (options.chart or options.cluster):
@@ -63,7 +67,7 @@ def runnable(works: set[str]) -> set[str]:
 
 
 def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -> None:
-    def start(kind: type[Stack]) -> Stack:
+    def start(kind: Callable[..., Stack]) -> Stack:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="thumbsite-bench-"))
         stack = kind(
             Path(folder), users=options.users, blogs=options.blogs, database=options.database
@@ -73,13 +77,17 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
 
     stack = start(Stack)
     if options.suite == "compare":
+        others = {compare.ON_CLUSTER: start(ClusterStack)} if options.cluster else {}
+        if options.against:
+            others[compare.ON_OTHER] = start(partial(OtherStack, checkout=options.against))
         compare.run(
             Timer(stack, stack.web, figures, options.seconds or 2),
-            start(ClusterStack) if options.cluster else None,
+            others,
             runnable(set(options.only)),
             rounds=options.rounds,
             sync_seconds=options.sync_seconds,
             members=options.members,
+            rate=options.rate,
         )
     elif options.suite == "upgrade":
         upgrade.run(stack, figures, rows=options.rows)

@@ -1,6 +1,6 @@
 """The product and its rivals over HTTP, in alternating rounds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -16,8 +16,20 @@ DJANGO = ["stock", "vote", "direct", "stock_list"]
 # These run on the cluster too.
 TABLE = ["token", "service", "jwt", "new_user", "visitor", "cookie", "one_item", "returning"]
 READS = ["blog_list", "states", "hot_reads"]
-WORKS = [*NODE, *TABLE, "half_rate", "lone", *DJANGO, *READS, "mix", "token_sync", "batch"]
-ON_CLUSTER = " on a cluster"
+BULK = ["batch", "sustained"]
+WORKS = [
+    *NODE,
+    *TABLE,
+    "half_rate",
+    "lone",
+    "reaction",
+    *DJANGO,
+    *READS,
+    "mix",
+    "token_sync",
+    *BULK,
+]
+ON_CLUSTER, ON_OTHER = " on a cluster", " on the other checkout"
 
 TO_EXPRESS = ["fastify", *TABLE, "stock", "vote", "token_sync", "mix"]
 OTHER_RATIOS = [
@@ -26,28 +38,32 @@ OTHER_RATIOS = [
     ("token", "vote"),
     ("direct", "vote"),
     ("one_item", "token"),
+    ("reaction", "token"),
     ("blog_list", "stock_list"),
 ]
 
 
 def run(
     timer: Timer,
-    cluster: Stack | None,
+    others: Mapping[str, Stack],
     works: set[str],
     *,
     rounds: int,
     sync_seconds: float,
     members: int,
+    rate: float | None,
 ) -> None:
+    """`others` has more stacks of the product to time, by the suffix of their figures."""
     timers = [timer]
-    if cluster:
-        timers.append(replace(timer, stack=cluster, server=cluster.web, suffix=ON_CLUSTER))
-    products = [Ways(each, sync_seconds=sync_seconds, members=members) for each in timers]
+    timers += [replace(timer, stack=each, server=each.web, suffix=s) for s, each in others.items()]
+    products = [
+        Ways(each, sync_seconds=sync_seconds, members=members, rate=rate) for each in timers
+    ]
     with ExitStack() as servers:
         servers.callback(_add_ratios, timer.figures)
         steps = _steps(works, products, servers)
         # Batches come last: they make the table many times larger than the rivals'.
-        for part in (works - {"batch"}, works & {"batch"}):
+        for part in (works - {*BULK}, works & {*BULK}):
             for _ in range(rounds):
                 for work in sorted(part, key=WORKS.index):
                     for step in steps[work]:
@@ -73,7 +89,9 @@ def _steps(
             steps[work] = [getattr(django, work)]
         else:
             steps[work] = [
-                getattr(each, work) for each in (products if work in TABLE else products[:1])
+                getattr(each, work)
+                for each in products
+                if work in TABLE or each.timer.suffix != ON_CLUSTER
             ]
     return steps
 
@@ -83,6 +101,8 @@ def _add_ratios(figures: Figures) -> None:
         figures.compare(work, "express", "× Express")
         figures.compare(work + ON_CLUSTER, "express", "× Express")
         figures.compare(work + ON_CLUSTER, work, "× one node")
+    for work in (*WORKS, "stored"):
+        figures.compare(work, work + ON_OTHER, "× the other checkout")
     for work, rival in OTHER_RATIOS:
         for ours, theirs in zip(figures.rates(work), figures.rates(rival), strict=False):
             figures.add(f"{work} / {rival}", ours / theirs)

@@ -5,7 +5,8 @@ from benchmarks.stack import Stack
 STORED = {
     "Rows": "SELECT COUNT(*) FROM thumbs_thumb",
     "Counts": "SELECT COALESCE(SUM(count), 0) FROM thumbs_thumbcount",
-    "Mirrors": "SELECT SUM(thumb_count) FROM blogs_blog",
+    "Mirrors": "SELECT SUM(thumb_count)"
+    " + (SELECT COUNT(*) FROM thumbs_thumb WHERE item_type = 'bookmark') FROM blogs_blog",
 }
 
 
@@ -30,6 +31,11 @@ class Ledger:
         """Note acknowledged changes: the likes less the unlikes."""
         self.likes += int(net)
         self._settled = False
+
+    def recount(self) -> None:
+        """Go by the rows, as the answer to a reaction does not tell if it added one."""
+        self.stack.manage("sync_thumbs")
+        self.likes, self._settled = self.stack.query(STORED["Rows"])[0][0], False
 
     def settle(self) -> float:
         """Drain the backlog, and check rows, counts and mirrors. Give the drain's seconds."""

@@ -84,7 +84,7 @@ function kinds.spread() -- Four in five are likes. The fifth takes back a like m
     newest = newest + 1
     liked[newest] = {caller(), path}
   end
-  return call('PUT', path, caller())
+  return call('PUT', path, caller(), bodies[1] and in_turn(bodies))
 end
 
 function kinds.one_item() -- Every user likes it, then every user unlikes it, and so on.

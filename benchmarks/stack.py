@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import psutil
 
@@ -23,6 +23,7 @@ class Stack(PrivateStack):
     def __init__(self, folder: Path, *, users: int, blogs: int, database: str) -> None:
         super().__init__(folder, users=users, blogs=blogs, database=database)
         self.env |= {"JWT_SECRET": secrets.token_hex(32), "CORS_ALLOWED_ORIGINS": HOST_SITE}
+        self.env["THUMBS_REACTIONS"] = "bookmark=like|love|laugh|down:-1"
         self.nodes = [self.redis]  # Those that hold likes.
 
     def pause_sync(self) -> None:
@@ -75,6 +76,14 @@ class Stack(PrivateStack):
         if self.database.title == "MySQL":
             return int(self.query("SHOW GLOBAL STATUS LIKE 'Handler_read_key'")[0][1])
         return int(self.query("SELECT SUM(idx_scan) FROM pg_stat_user_indexes")[0][0])  # It lags.
+
+
+class OtherStack(Stack):
+    """The product as another checkout has it, in this one's Python environment."""
+
+    def __init__(self, folder: Path, checkout: Path, **sizes: Any) -> None:
+        super().__init__(folder, **sizes)
+        self.env |= {"PYTHONPATH": str(checkout.resolve()), "PYTHONSAFEPATH": "1"}
 
 
 class ClusterStack(Stack):

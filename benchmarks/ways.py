@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from benchmarks.callers import Callers, member, strangers
+from benchmarks.figures import RATE
 from benchmarks.ledger import Ledger
 from benchmarks.scrape import redis_calls, watching_lag
 from benchmarks.timer import Timer
@@ -18,6 +19,8 @@ from benchmarks.wrk import SKEW, THUMBS, Run
 MOST_IDS = 100
 BATCH_SIZE = 500
 BATCH = {"path": "/api/v1/thumbs", "connections": 8}
+REACTING = "/api/v1/thumbs/bookmark"
+SUSTAINED = 50_000  # Likes for each of the `sync_seconds`.
 HISTORY = 4  # The likes that a returning user has to begin with.
 PREPARING_SECONDS = 120  # At most, for a pass that is not timed.
 # Operations a second for which a run is prepared. A faster one ends early.
@@ -25,11 +28,14 @@ COLD_CEILING, MIX_CEILING, BATCH_CEILING = 12_000, 15_000, 150_000
 
 
 class Ways:
-    def __init__(self, timer: Timer, *, sync_seconds: float, members: int) -> None:
+    def __init__(
+        self, timer: Timer, *, sync_seconds: float, members: int, rate: float | None = None
+    ) -> None:
         self.timer, self.stack, self.figures = timer, timer.stack, timer.figures
         self.sync_seconds, self.members = sync_seconds, members
         self.callers, self.ledger = Callers(self.stack), Ledger(self.stack)
         self.cold = ceil(COLD_CEILING * timer.seconds)
+        self._rate = rate  # Of the runs beside the sync, if they are not to go at full speed.
         self._have_history = False
         self._one_item = self.stack.blogs + 1
         self.stack.pause_sync()
@@ -45,6 +51,15 @@ class Ways:
 
     def cookie(self) -> None:
         self._time("cookie", "spread", self._warm(self.callers.cookies))
+
+    def reaction(self) -> None:
+        """As `token`, but three in four are not the plain reaction."""
+        bodies = [f'{{"reaction": "{name}"}}' for name in ("like", "love", "laugh", "down")]
+        self.ledger.settle()
+        callers = self._warm(self.callers.tokens())
+        self._warm_items(path=REACTING)
+        self.timer.time("reaction", "spread", callers, path=REACTING, bodies=bodies)
+        self.ledger.recount()
 
     def one_item(self) -> None:
         self._one_item -= 1
@@ -100,7 +115,8 @@ class Ways:
     def token_sync(self) -> None:
         self.ledger.settle()
         callers = self._warm(self.callers.tokens())
-        self._time_with_sync("token_sync", "spread", callers, callers)
+        paced = {"rate": self._rate} if self._rate else {}
+        self._time_with_sync("token_sync", "spread", callers, callers, **paced)
 
     def mix(self) -> None:
         self.ledger.settle()
@@ -110,16 +126,34 @@ class Ways:
         self._time_with_sync("mix", "mix", crowd[:most], crowd[most:], most=most, skew=SKEW)
 
     def batch(self) -> None:
+        self._time(
+            "batch",
+            "batch",
+            [self.callers.service],
+            **self._bulk(BATCH_CEILING * self.timer.seconds),
+        )
+
+    def sustained(self) -> None:
+        """A fixed number of batched likes beside the sync, until the last is stored."""
+        options = self._bulk((self._rate or SUSTAINED) * self.sync_seconds)
+        options |= {"seconds": self.sync_seconds + PREPARING_SECONDS}
+        options |= {"rate": self._rate / BATCH_SIZE} if self._rate else {}
+        with self.stack.syncing(), watching_lag(self.stack) as lags:
+            run = self._time("sustained", "batch", [self.callers.service], **options)
+        seconds = run.seconds + self.ledger.settle()
+        self.figures.add(f"sustained{self.timer.suffix}: largest lag, s", max(lags))
+        self.figures.add_run(f"stored{self.timer.suffix}", {RATE: run.changed / seconds})
+
+    def _bulk(self, likes: float) -> dict[str, Any]:
+        """Warm the cache for so many batched likes, and give the options that send them."""
         users = [f"b{number}" for number in range(self.stack.users)]
-        bodies = self._batches(random.choices(users, k=ceil(BATCH_CEILING * self.timer.seconds)))
+        bodies = self._batches(random.choices(users, k=ceil(likes)))
+        self.ledger.settle()
         self.stack.forget_tickets()
         self._warm_items()
         self._like_in_batches(users)
         self.ledger.settle()
-        options = {"bodies": bodies, "most": len(bodies), "each": BATCH_SIZE, **BATCH}
-        run = self._time("batch", "batch", [self.callers.service], **options)
-        seconds = run.seconds + self.ledger.settle()
-        self.figures.add("batch: stored a second, from the first request", run.changed / seconds)
+        return {"bodies": bodies, "most": len(bodies), "each": BATCH_SIZE, **BATCH}
 
     @cached_property
     def _regulars(self) -> list[str]:
@@ -146,7 +180,7 @@ class Ways:
             self.ledger.add(self.timer.send(kind, first, **options).net)
             with watching_lag(self.stack) as lags:
                 self._time(work, kind, then, **options)
-        self.figures.add(f"{work}: largest lag, s", max(lags))
+        self.figures.add(f"{work}{self.timer.suffix}: largest lag, s", max(lags))
 
     def _warm(self, callers: list[str]) -> list[str]:
         """Load the callers' likes, and give each a ticket with its whole minute to live."""
@@ -159,9 +193,9 @@ class Ways:
         self.timer.send("states", callers, ids=1, most=3 * len(callers), seconds=seconds)
         return callers
 
-    def _warm_items(self) -> None:
+    def _warm_items(self, path: str = THUMBS) -> None:
         most = ceil(self.stack.blogs / MOST_IDS)
-        self._prepare("every_item", self.callers.tokens()[:1], ids=MOST_IDS, most=most)
+        self._prepare("every_item", self.callers.tokens()[:1], ids=MOST_IDS, most=most, path=path)
 
     def _like_in_batches(self, users: Iterable[str]) -> None:
         bodies = self._batches(users)
