@@ -168,7 +168,7 @@ def register(
     return _add(_with_details(item_type, model, owner, group, open, self_likes))
 
 
-def _mirror(model: type[models.Model], name: str | None, kind: type) -> Any:
+def _mirror(model: type[models.Model], name: str | None, kind: type[Any]) -> Any:
     field: Any = model._meta.get_field(name) if name else None
     if field is not None and not isinstance(field, kind):
         raise ImproperlyConfigured(

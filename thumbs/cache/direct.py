@@ -107,8 +107,9 @@ def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
             outcome.changed = before != after
             outcome.count, write.others = counts[item] = counts[item].moved(before, after)
             if outcome.changed or (not outcome.liked and import_is_expected()):
-                kind = LIKE if outcome.liked else UNLIKE
-                records[item, user] = Record(item, user, kind, now, reaction=write.reaction)
+                records[item, user] = Record(
+                    item, user, LIKE if outcome.liked else UNLIKE, now, reaction=write.reaction
+                )
     if records:
         applied = apply.store(shards()[0], list(records.values()), known, rank_later=rank_later)
         outbox.record(applied.changes)

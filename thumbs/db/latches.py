@@ -50,7 +50,7 @@ def lock_items(items: Collection[Item], *, wait: bool = True) -> set[Item]:
         return set()
     busy, rowless = set(), set(items)
     for item_type, ids in sorted(stored.by_type(items).items(), key=lambda each: each[0].name):
-        if (key := item_type.key) and (key.model._meta.managed or item_type.count_field):
+        if (key := item_type.key) and (key.model._meta.managed or item_type.mirrors):
             found, skipped = _lock_rows(item_type, key, ids, wait=wait)
             rowless -= found
             busy |= skipped

@@ -56,7 +56,7 @@ class History(MergedList[Liked]):
         shown = details.existing(wanted)
         for item_type, ids in stored.by_type(shown).items():
             shown -= {Item.of(item_type.name, i) for i in item_type.hidden_from(self._viewer, ids)}
-        results = {e: Liked(*e.key.parts, from_ms(e.ms)) for e in likes if e.key in shown}
+        results = {e: Liked(e.key.type, e.key.id, from_ms(e.ms)) for e in likes if e.key in shown}
         for each, result in results.items():
             if palette := self._palettes[result.type]:
                 result.reaction = palette.name(likes[each])

@@ -33,7 +33,13 @@ from thumbs.ops import jobs  # noqa: E402
 
 
 def check(model):
-    kind = registry.register(model, count_field="likes", visible=lambda _, rows: rows).name
+    kind = registry.register(
+        model,
+        count_field="likes",
+        score_field="score",
+        reactions={"up": 1, "down": -3},
+        visible=lambda _, rows: rows,
+    ).name
     ann, bo = (Member.objects.create(name=kind + name) for name in ("ann", "bo"))
     for slug in ("Hello-you", "007", "7", "ten-signs_"):
         model.objects.create(slug=slug)
@@ -79,6 +85,15 @@ def check(model):
         with rows_read() as read:
             assert selectors.existing(kind, ["s500", "S501"]) == {"s500"}
         assert read.count < 50
+
+    stale = model.objects.get(slug="007")
+    services.like(ann, stale, reaction="down")
+    jobs.sync_all()
+    stale.save()
+    assert model.objects.values_list("slug", "likes", "score").earliest("score") == ("007", 1, -3)
+    model.objects.filter(slug="007").update(score=0)
+    assert jobs.compensate().drifted == 1
+    assert model.objects.get(slug="007").score == -3
 
     model.objects.get(slug="007").delete()
     bo.delete()

@@ -1,7 +1,7 @@
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import connection, models
 
-from thumbs.fields import ThumbCountField
+from thumbs.fields import ThumbCountField, ThumbScoreField
 
 # Each database's default collation, and then those that ignore case or have another encoding.
 COLLATIONS = {
@@ -26,6 +26,7 @@ def _article(number, collation):
         "__module__": __name__,
         "slug": models.SlugField(max_length=10, primary_key=True, db_collation=collation),
         "likes": ThumbCountField(),
+        "score": ThumbScoreField(db_index=True),
     }
     return type(f"Article{number}", (models.Model,), fields)
 
