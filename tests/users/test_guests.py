@@ -10,11 +10,11 @@ from rest_framework.authentication import BasicAuthentication
 from rest_framework.permissions import BasePermission, IsAuthenticated
 
 from tests.likes import live_count, stored_count, sync
-from tests.transfer import run
+from tests.transfer import run, run_import
 from thumbs import selectors, services
 from thumbs.api.base import ApiView
 from thumbs.events import delivery
-from thumbs.models import Guest, SyncCursor
+from thumbs.models import Guest, SyncCursor, Thumb, ThumbCount
 from thumbs.ops import jobs
 from thumbs.signals import thumb_changed
 
@@ -179,3 +179,20 @@ def test_an_export_marks_a_guest(guest):
     guest().put(LIKE)
     (line,) = run("export_thumbs").out.splitlines()[1:]
     assert line.startswith(f"guest:{Guest.objects.get().digest},page,home,")
+
+
+def test_an_import_into_another_database_keeps_a_guests_token(guest, redis, tmp_path):
+    visitor = guest()
+    visitor.put(LIKE)
+    exported = run("export_thumbs").out
+    for model in Guest, Thumb, ThumbCount:
+        model.objects.all().delete()
+    redis.flushall()
+    for _ in range(2):
+        assert not run_import(tmp_path, exported).failed
+    state = visitor.get(LIKE).json()
+    assert (state["liked"], state["count"]) == (True, 1)
+
+
+def test_an_account_may_like_what_a_guest_may(api, page, alice):
+    assert api(alice).put(LIKE).json()["changed"]

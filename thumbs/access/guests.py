@@ -45,8 +45,7 @@ def ticket_name(token_digest: str) -> str:
 
 @lru_cache(maxsize=CLAIMS_KEPT)
 def claim(token: str) -> Claim:
-    """The host vouches for guests by allowing them on a type, which the API checks."""
-    return Claim(Ticket(ticket_name(digest(token)), _verify), from_host=True)
+    return Claim(Ticket(ticket_name(digest(token)), _verify))
 
 
 def _verify(names: Collection[str], writes: bool) -> dict[str, Standing | Exception]:

@@ -84,7 +84,8 @@ class OperationView(ApiView):
                 raise NeedsGuestToken
             self.permission_denied(self.request, _("Only a user can like an item."))
         item_type = get_type(type_name)
-        if item_type.external and not getattr(self.request.auth, "from_host", False):
+        vouched = item_type.guests or getattr(self.request.auth, "from_host", False)
+        if item_type.external and not vouched:
             raise exceptions.PermissionDenied(
                 _("Only the host's service keys and JWTs may like an external item.")
             )

@@ -18,7 +18,7 @@ from thumbs.redis.room import room
 from thumbs.registry import ItemType, all_types, get_type
 from thumbs.sync import direct, runs
 from thumbs.sync.loop import Loop
-from thumbs.transfer import external_users, files, spoiled
+from thumbs.transfer import external_users, files, guests, spoiled
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.external_users import PREFIX
 from thumbs.transfer.files import BadRow, Row
@@ -33,6 +33,7 @@ from thumbs.values.weights import REACTION_PATTERN
 
 BATCH = 100_000
 LOOKUP = 10_000  # Ids in one query.
+_LABELS = (PREFIX, guests.PREFIX)
 
 
 class Problem(NamedTuple):
@@ -78,18 +79,7 @@ def _parse(
     rows: Iterable[tuple[int, Row | BadRow]], layout: Layout, clock: Clock, all_external: bool
 ) -> tuple[dict[int, Record], list[Problem]]:
     """Give the well-formed likes by line, and what is wrong with the other rows."""
-    directory, hint = people.directory(), _hint()
-
-    @cache
-    def user_of(text: str) -> str:
-        if not all_external and not text.startswith(PREFIX):
-            try:
-                return user_key().canonical(text)
-            except InvalidId as error:
-                raise BadRow(f"{error}{hint}") from None
-        if not directory:
-            raise BadRow("This project has no external users.")
-        return PREFIX + directory.checked(text.removeprefix(PREFIX))
+    user_of = cache(partial(_user, all_external))
 
     @cache
     def type_of(text: str) -> Callable[[str], Item]:
@@ -115,6 +105,19 @@ def _parse(
             bad = _explain(COLUMNS[column], row[column], error)
             problems.append(Problem(line, str(bad), bad.cause))
     return likes, problems
+
+
+def _user(all_external: bool, text: str) -> str:
+    if guests.is_label(text):
+        return text
+    if not all_external and not text.startswith(PREFIX):
+        try:
+            return user_key().canonical(text)
+        except InvalidId as error:
+            raise BadRow(f"{error}{_hint()}") from None
+    if not (directory := people.directory()):
+        raise BadRow("This project has no external users.")
+    return PREFIX + directory.checked(text.removeprefix(PREFIX))
 
 
 def type_named(name: str) -> ItemType:
@@ -153,7 +156,7 @@ def _explain(column: str, text: str, error: Exception) -> BadRow:
 def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:
     """Give the likes whose item and user exist, and add the others to the problems."""
     items = {like.item for like in likes.values()}
-    local_users = {like.user for like in likes.values() if not like.user.startswith(PREFIX)}
+    local_users = {like.user for like in likes.values() if not like.user.startswith(_LABELS)}
     present, absent_users = _ask(stored.counts, items), _ask(stored.absent_users, local_users)
     records, no_user = [], f"There is no such user.{_hint()}"
     for line, like in likes.items():
@@ -186,8 +189,10 @@ def _expect_import() -> None:
 def _store(records: list[Record], *, restore: bool, made_up_ms: int | None) -> None:
     _expect_import()
     keys: dict[str, str] = {}
-    for named in batched({each.user for each in records if each.user.startswith(PREFIX)}, LOOKUP):
-        keys |= external_users.keys(named)
+    users = {each.user for each in records}
+    for prefix, keys_of in (PREFIX, external_users.keys), (guests.PREFIX, guests.keys):
+        for named in batched((user for user in users if user.startswith(prefix)), LOOKUP):
+            keys |= keys_of(named)
     by_shard: dict[Shard, list[Record]] = defaultdict(list)
     place = cache(shard_of)
     for item, user, *rest in records:
