@@ -13,7 +13,7 @@ from pathlib import Path
 
 import django
 
-from benchmarks import compare, soak, upgrade
+from benchmarks import compare, databases, soak, upgrade
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
@@ -25,7 +25,7 @@ from thumbsite.dev.databases import DATABASES
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    suites = ["compare", "scale", "store", "rankings", "upgrade", "soak"]
+    suites = ["compare", "scale", "store", "databases", "rankings", "upgrade", "soak"]
     add("suite", nargs="?", choices=suites, default="compare")
     add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
@@ -75,6 +75,10 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
         cleanup.enter_context(stack.running())
         return stack
 
+    if options.suite == "databases":
+        sizes = [f"--{name}={vars(options)[name]}" for name in ("users", "blogs", "rounds")]
+        databases.run(figures, rows=options.rows, sizes=sizes)
+        return
     stack = start(Stack)
     if options.suite == "compare":
         others = {compare.ON_CLUSTER: start(ClusterStack)} if options.cluster else {}

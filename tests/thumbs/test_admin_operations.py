@@ -159,6 +159,7 @@ def test_a_removal_that_fails_midway_logs_what_it_removed(admin_client, liked, m
     assert "could not be removed" in page
 
 
+@pytest.mark.with_redis
 def test_a_sync_that_fails_midway_logs_what_it_stored(admin_client, alice, blog, monkeypatch):
     def fail(**_):
         raise Unavailable
@@ -251,6 +252,7 @@ def test_compensation_puts_the_totals_right(admin_client, liked):
     assert chart_total(admin_client) == 2
 
 
+@pytest.mark.with_redis
 def test_an_upgrade_sums_the_days_that_were_stored_before(admin_client, liked):
     DayTotal.objects.all().delete()
     (name,) = (Path(thumbs.__file__).parent / "migrations").glob("*_day_totals.py")

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from django.db import IntegrityError
 
+from thumbs.db.dialect import sql
 from thumbsite.dev.app import MANAGE
 from users.models import User
 
@@ -53,3 +54,10 @@ def test_names_that_differ_by_case_or_accents_are_one_account(make_user, twin):
 @pytest.mark.parametrize("text", ["", "a%00b"])
 def test_text_that_no_column_can_hold_is_no_fault(admin_client, blog, path, text):
     assert admin_client.get(path + text).status_code < 500
+
+
+@pytest.mark.parametrize("odd", ['a"b\\c', "line\nbreak", "NULL", "{a, b}", " ", "", "赞", None])
+def test_rows_reach_the_database_as_they_are(odd):
+    rows = [("plain", 2**63 - 1), (odd, None)]
+    source = sql.rows(name=sql.TEXT, number=sql.NUMBER)
+    assert sql.run(f"SELECT j.name, j.number FROM {source} ORDER BY j.n", rows) == rows

@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 from time import monotonic, time
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from thumbs.conf import conf
 from thumbs.db import latches, shared_settings
@@ -29,11 +29,12 @@ _IMPORT_UNTIL = "import_until"
 def store(shard: Shard, records: Sequence[Record]) -> None:
     """Apply refresh or import records. Of two for one pair the first counts, as in a slice."""
     first = {record[:2]: record for record in reversed(records)}
+    nested = connection.in_atomic_block  # The caller's transaction must not hold the rankings.
     for chunk in batched(sorted(first.values()), CHUNK):
         with sql.taking_turns(), writing():
             if not latches.hold({each.item for each in chunk}, {each.user for each in chunk}):
                 raise RedisInUse
-            outbox.record(apply(shard, chunk, floor=0).changes)
+            outbox.record(apply(shard, chunk, floor=0, rank_later=nested).changes)
 
 
 def expect_import() -> None:

@@ -1,7 +1,7 @@
 """The parts from which queries are built, in standard SQL where there is any.
 
-Rows travel as one JSON parameter that the server reads as the table `j`. Joining `j` to a key is an
-index lookup per row, for one row or for thousands, and costs Python no escaping.
+Rows travel as a parameter, such as JSON, that the server reads as the table `j`. Joining `j` to
+a key is an index lookup per row, for one row or for thousands, and costs Python no escaping.
 """
 
 from abc import ABC, abstractmethod
@@ -44,7 +44,7 @@ class Dialect(ABC):
 
     def run(self, statement: str, values: Values, *params: Any) -> Sequence[Any]:
         """Run a statement over `rows(...)` and give what it selects. With no values, do nothing."""
-        return self.select(statement, *self._bound(values), *params) if values else ()
+        return self.select(statement, orjson.dumps(values).decode(), *params) if values else ()
 
     def select(self, statement: str, *params: Any) -> list[Any]:
         with connection.cursor() as cursor:
@@ -54,9 +54,6 @@ class Dialect(ABC):
     def select_in_order(self, statement: str, *params: Any) -> list[Any]:
         """Select the first few rows in the order of an index, however many match."""
         return self.select(statement, *params)
-
-    def _bound(self, values: Values) -> tuple[object, ...]:
-        return (orjson.dumps(values).decode(),)
 
     # Names
 

@@ -1,12 +1,13 @@
 """PostgreSQL. Nothing here outlives a transaction, so it may be reached through PgBouncer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from time import monotonic
 from typing import Any
 from zlib import crc32
 
+import orjson
 from django.db import Error, connection, transaction
 
 from thumbs.db.vendors.base import Dialect, Fault, Table, Values
@@ -15,6 +16,7 @@ from thumbs.values.times import from_ms
 
 _READ_COMMITTED = 2  # In psycopg's IsolationLevel.
 _SIGN_OF_LIFE_SECONDS = 5
+_COLUMN = "/* column */ %s"
 _FAULTS: dict[object, Fault] = {
     "25006": "read_only",
     "40001": "conflict",
@@ -25,6 +27,12 @@ _FAULTS: dict[object, Fault] = {
     "57014": "too_slow",
     "P0001": "rejected",  # A trigger's RAISE
 }
+
+
+def _array(values: list[object]) -> str | list[object]:
+    """JSON with no escapes differs from an array only in its brackets. psycopg is far slower."""
+    text = orjson.dumps(values).decode()
+    return values if "\\" in text else f"{{{text[1:-1]}}}"
 
 
 class PostgreSQL(Dialect):
@@ -45,17 +53,22 @@ class PostgreSQL(Dialect):
             transaction.set_rollback(True)  # So that the caller's transaction is as it was.
         return rows
 
-    def _bound(self, values: Values) -> tuple[object, ...]:
-        return *super()._bound(values), len(values)
+    def run(self, statement: str, values: Values, *params: Any) -> Sequence[Any]:
+        """Send an array for each column, which the server reads twice as fast as JSON."""
+        if not values:
+            return ()
+        places = range(statement.count(_COLUMN))
+        arrays = (_array([row[place] for row in values]) for place in places)
+        return self.select(statement, *arrays, len(values), *params)
 
     def rows(self, **columns: str) -> str:
-        """The limit tells the planner when there are few."""
-        listed = ", ".join(
-            f"(r ->> {place})::{kind} AS {name}"
-            for place, (name, kind) in enumerate(columns.items())
-        )
-        source = "jsonb_array_elements(%s::jsonb) WITH ORDINALITY AS e (r, n)"
-        return f"(SELECT n, {listed} FROM {source} LIMIT %s) AS j"
+        """The subqueries hide from the planner that there are many, lest it scan a whole table.
+
+        The limit tells it when there are few.
+        """
+        arrays = ", ".join(f"(SELECT {_COLUMN}::{kind}[])" for kind in columns.values())
+        source = f"unnest({arrays}) WITH ORDINALITY AS e ({', '.join(columns)}, n)"
+        return f"(SELECT * FROM {source} LIMIT %s) AS j"
 
     def _text_type(self, key: TextKey) -> str:
         return str(key.field.rel_db_type(connection))
