@@ -1,5 +1,6 @@
 """Every test starts with an empty MySQL and Redis, and its transactions really commit."""
 
+from dataclasses import replace
 from itertools import count
 from math import inf
 
@@ -13,7 +14,7 @@ from django_redis import get_redis_connection
 
 from blogs.models import Blog
 from tests.front import RunningFront, WsgiServer
-from thumbs import reactions
+from thumbs import reactions, registry
 from thumbs.access import admission, guests
 from thumbs.cache.local import local_counts
 from thumbs.redis import room
@@ -102,6 +103,18 @@ def make_blog(make_user):
 @pytest.fixture
 def blog(make_blog):
     return make_blog()
+
+
+@pytest.fixture
+def change_blog_type(monkeypatch):
+    """Give `blog` other options. In the tests it starts with no reactions."""
+
+    def change(**options):
+        monkeypatch.setitem(registry._types, "blog", replace(registry.get_type("blog"), **options))
+        reactions.forget()
+
+    yield change
+    reactions.forget()
 
 
 def pytest_generate_tests(metafunc):

@@ -1,7 +1,5 @@
 """The button for a visitor with no account, on a page that has only the script and buttons."""
 
-from dataclasses import replace
-
 from playwright.sync_api import expect
 
 from tests.browser.buttons import (
@@ -15,7 +13,7 @@ from tests.browser.buttons import (
     video,
 )
 from tests.likes import live_count
-from thumbs import registry, selectors
+from thumbs import selectors
 from thumbs.models import Guest
 from thumbsite.dev.waiting import wait_for
 
@@ -77,10 +75,9 @@ def test_a_guest_who_signs_in_keeps_the_likes(page, embed):
     assert (likers(1), len(merges)) == ({"ann"}, 1)
 
 
-def test_a_session_takes_over_from_the_guest(page, sign_in, alice, make_blog, monkeypatch):
+def test_a_session_takes_over_from_the_guest(page, sign_in, alice, make_blog, change_blog_type):
     first, second = make_blog(), make_blog()
-    with_guests = replace(registry.get_type("blog"), guests=True)
-    monkeypatch.setitem(registry._types, "blog", with_guests)
+    change_blog_type(guests=True)
     page.goto(first.get_absolute_url())
     saved(page, like_button(page).click)
     page.reload()

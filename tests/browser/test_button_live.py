@@ -16,6 +16,7 @@ from tests.browser.buttons import (
     video,
 )
 from thumbs import services
+from thumbsite.dev.waiting import wait_for
 
 # Streams that the test writes to, each `{url, signal, send, end}`. Writes wait for `release()`.
 STREAMS = """<script>
@@ -107,3 +108,15 @@ def test_of_too_many_items_those_in_sight_are_followed(page, embed):
     page.wait_for_function("streams.length === 2")
     [url] = page.evaluate(OPEN)
     assert set(items_in(url)) == {f"video:{n}" for n in range(30, 230)}
+
+
+def test_many_visible_pages_leave_connections_for_likes(page, embed, alice):
+    embed(STREAMS + video(1, live=True, count=0))
+    pages = [page]
+    for _ in range(4):
+        pages[-1].wait_for_function("streams.length")
+        pages.append(page.context.new_page())
+        pages[-1].goto(page.url)
+    wait_for(lambda: [len(each.evaluate(OPEN)) for each in pages] == [0, 0, 1, 1, 1])
+    services.like(alice, "video", "1")
+    expect(like_button(page)).to_have_text("1")  # It reads in place of a stream.

@@ -85,6 +85,19 @@ def test_a_deactivated_user_is_told_so(page, embed):
     expect(like_button(page)).to_have_text("0")
 
 
+def test_a_closed_item_and_ones_own_are_said_to_be_so(page, embed):
+    embed(video(1) + video(2), f'data-token="{token("ann")}"', self_likes=False)
+    closed, own = page.get_by_role("button").all()
+    saved(page, closed.click)
+    services.set_item("video", 1, open=False)
+    services.set_item("video", 2, owner="ann")
+    saved(page, closed.click)  # A like can still be taken back.
+    for button, text in [(closed, "closed to new likes"), (own, "your own")]:
+        button.click()
+        expect(message(page)).to_contain_text(text)
+        assert_shows(button, liked=False, count=0)
+
+
 def test_events_tell_of_a_change_and_of_a_refusal(page, embed):
     embed(
         video(1, token=token())

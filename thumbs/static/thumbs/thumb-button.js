@@ -875,7 +875,9 @@
       if (state && item.known.count === null) item.learn(state);
       const agrees = ["count", "liked", "reaction"].every((key) => item.known[key] === state?.[key]);
       const whole = !this.needs || item.known[this.needs] !== undefined;
-      if (!agrees || !whole || fromHistory || this.hasAttribute("stale")) item.load();
+      // The server that made the page knows nothing of this browser's guest.
+      const stale = fromHistory || this.hasAttribute("stale") || item.client.api.storedGuest;
+      if (!agrees || !whole || stale) item.load();
     }
 
     get #stateInPage() {

@@ -9,6 +9,7 @@ document.currentScript.provide(({ NOBODY, Retry, fitting, totalsOf, warn }) => {
   const PLAN_MS = 100; // Elements that come and go together cost one new stream.
   const SILENCE_MS = 40000; // The server sends a heartbeat every 15 s.
   const SETTLE_MS = 1200; // After a write, how long the stream may still give older totals.
+  const MAX_STREAMS = 3; // A browser allows a server six HTTP/1.1 connections, for all its pages.
 
   const keyOf = ({ type, serverId }) => `${type}:${serverId}`;
   const toParameter = (item) =>
@@ -35,9 +36,35 @@ document.currentScript.provide(({ NOBODY, Retry, fitting, totalsOf, warn }) => {
     }
   }
 
+  /** Among pages that are visible together, those that came last have the streams. */
+  class Turn {
+    #id = Math.random();
+    #newer = new Set();
+    #channel;
+
+    constructor(origin, onLost) {
+      this.#channel = new BroadcastChannel(`thumb-streams ${origin}`);
+      this.#channel.postMessage({ id: this.#id, wants: true });
+      this.#channel.onmessage = ({ data: { id, wants } }) => {
+        if (!wants) this.#newer.delete(id);
+        else if (this.#newer.add(id).size === MAX_STREAMS) onLost();
+      };
+    }
+
+    get isLost() {
+      return this.#newer.size >= MAX_STREAMS;
+    }
+
+    end() {
+      this.#channel.postMessage({ id: this.#id, wants: false });
+      this.#channel.close();
+    }
+  }
+
   return class Stream {
     #watched = []; // The Items that the stream is for.
     #user;
+    #turn;
     #connection; // An AbortController, while a stream is open or opening.
     #refusedToken;
     #pauseMs = 1000; // Between a stream's end and the next. The server sets it with `retry:`.
@@ -48,7 +75,6 @@ document.currentScript.provide(({ NOBODY, Retry, fitting, totalsOf, warn }) => {
 
     constructor(client) {
       this.client = client;
-      // A browser allows a server six HTTP/1.1 connections, for all its tabs together.
       document.addEventListener("visibilitychange", () => document.hidden && this.#watch([]));
       document.addEventListener("prerenderingchange", () => this.plan());
       addEventListener("pagehide", () => this.#watch([]));
@@ -90,26 +116,37 @@ document.currentScript.provide(({ NOBODY, Retry, fitting, totalsOf, warn }) => {
     }
 
     #watch(items) {
+      [this.#watched, this.#user] = [items, this.client.user];
+      this.#turn?.end();
+      this.#turn = items.length ? new Turn(this.client.api.base.origin, () => this.#restart()) : null;
+      this.#restart();
+    }
+
+    #restart() {
       this.#connection?.abort();
       this.#connection = undefined;
       this.#retry.reset();
       clearTimeout(this.#pauseTimer);
-      [this.#watched, this.#user] = [items, this.client.user];
-      if (items.length) this.#connect();
+      if (this.#watched.length) this.#connect();
+    }
+
+    #pause() {
+      this.#pauseTimer = setTimeout(() => this.#connect(), this.#pauseMs);
     }
 
     async #connect() {
+      if (this.#turn.isLost) {
+        for (const item of this.#watched) if (!item.unsure) item.load(); // Unsure ones back off.
+        return this.#pause();
+      }
       const connection = (this.#connection = new AbortController());
       const failure = await this.#listen(connection).catch((error) => ({ error }));
       if (this.#connection !== connection) return; // It was closed on purpose.
       this.#connection = undefined;
       connection.abort();
-      if (failure) {
-        warn("lost its stream, and will connect again.", failure.error ?? failure.status);
-        this.#retry.later(failure.wait);
-      } else {
-        this.#pauseTimer = setTimeout(() => this.#connect(), this.#pauseMs);
-      }
+      if (!failure) return this.#pause();
+      warn("lost its stream, and will connect again.", failure.error ?? failure.status);
+      this.#retry.later(failure.wait);
     }
 
     /** Read one stream to its end. Give `{status, wait}` if the server gave none. */

@@ -66,6 +66,7 @@ document.currentScript.provide(({ objectFrom, sheet }) => {
     [part=menu] button[part] { min-width: 2.75em; min-height: 2.75em; padding: 0 .4em; }
     [part=menu] button:not([aria-pressed=true], :hover) { border-color: transparent; }
     [part=menu] button:focus-visible { outline-offset: -2px; }
+    .emoji { font-family: "Apple Color Emoji", "Segoe UI Emoji", "Noto Color Emoji", sans-serif; }
     [part=menu] .emoji { font-size: 1.4em; line-height: 1; }
     .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
     @media (forced-colors: active) { [aria-pressed=true] { border-width: 3px; } }`);
