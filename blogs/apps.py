@@ -18,6 +18,7 @@ class BlogsConfig(AppConfig):
                 likers=True,
                 rankings=True,
                 views=True,
+                reactions=settings.BLOG_REACTIONS,
                 owner="author",
             )
             register(Comment, count_field="thumb_count", likers=True, rankings=True, owner="author")

@@ -117,6 +117,7 @@ def pytest_load_initial_conftests(early_config):
         DATABASE_URL=database.url,
         REDIS_URL=redis.url,
         THUMBS_ACCEPT_LOSS="true",  # These servers save nothing, which is quicker.
+        BLOG_REACTIONS="",  # The tests use `blog` as their plain type.
         SECRET_KEY=secrets.token_urlsafe(50),
         THUMBSITE_HOME=str(folder / "home"),
     )

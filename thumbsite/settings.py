@@ -171,6 +171,7 @@ LOGIN_URL = f"{_prefix}/sign-in"
 TOKEN_DAYS = env.int("TOKEN_DAYS", default=30)
 OPEN_REGISTRATION = env.bool("OPEN_REGISTRATION", default=True)
 BLOG_SITE = env.bool("BLOG_SITE", default=True)
+BLOG_REACTIONS = env.list("BLOG_REACTIONS", str.strip, ["like", "love", "laugh", "insightful"])
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = f"{_prefix}/" if BLOG_SITE else f"{_prefix}/admin/"
 JWT_SECRET = env.str("JWT_SECRET", default="")
 JWT_AUDIENCE = env.str("JWT_AUDIENCE", default="thumbsite")

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import AnonymousUser
 from django.core.management.color import no_style
 from django.db import connection
 from django.db.models import Model
@@ -14,13 +15,15 @@ from tqdm import tqdm
 
 from blogs.demo import texts
 from blogs.models import Blog, Comment
-from thumbs import services
+from thumbs import selectors, services
+from thumbs.registry import get_type
 from thumbs.values.batches import batched
 from users.models import User
 
 BATCH = 1000
 HISTORY = timedelta(days=90)
 MOST_LIKES = 500
+VIEWED_BLOGS = 50
 
 
 class Seeder:
@@ -60,15 +63,23 @@ class Seeder:
 
     def add_likes(self, item_type: str, item_ids: Sequence[int], *, usual: int) -> int:
         """Give most items a few likes, and a few items many. Return how many were made."""
-        total = 0
+        total, choices = 0, list(get_type(item_type).reactions) or [True]
+        weights = [3**-place for place in range(len(choices))]  # Most people choose the first.
+        choose = Random(0).choices
         for batch in self._batches(item_ids, len(item_ids), f"{item_type} likes"):
             likes = [
-                (str(user_id), item_type, item_id, True)
+                (str(user_id), item_type, item_id, choose(choices, weights)[0])
                 for item_id in batch
                 for user_id in self._likers(usual)
             ]
             total += len(services.set_many(likes))
         return total
+
+    def add_views(self) -> None:
+        """Give the newest blogs more viewers than likers. A view takes a call of its own."""
+        for state in selectors.states(AnonymousUser(), "blog", self.blog_ids[-VIEWED_BLOGS:]):
+            for visitor in range(state.count + self.random.randint(1, state.count + 1)):
+                services.view(AnonymousUser(), "blog", state.id, visitor=f"demo {visitor}")
 
     def _likers(self, usual: int) -> list[int]:
         wanted = int(usual * self.random.lognormvariate(0, 0.9))

@@ -20,11 +20,14 @@ def test_ids_start_at_one_even_after_rows_were_deleted(make_user):
     assert len({blog.title for blog in Blog.objects.all()}) == 25
 
 
-def test_likes_are_stored_when_it_returns():
+def test_likes_reactions_and_views_are_stored_when_it_returns(api, change_blog_type):
+    change_blog_type(reactions={"like": 1, "love": 1})
     call_command("seed_demo", users=30, blogs=10)
     for model, name in [(Blog, "blog"), (Comment, "comment")]:
         mirrored = model.objects.aggregate(total=Sum("thumb_count"))["total"]
         assert mirrored == Thumb.objects.filter(item_type=name).count() > 0
+    state = api().get("/thumbs/blog/1").json()
+    assert state["views"] > state["count"] > state["counts"]["like"] > 0
 
 
 def test_a_tokens_file_is_private_and_in_user_order(tmp_path, api):

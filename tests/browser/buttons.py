@@ -75,8 +75,9 @@ def saved(page, press):
 
 
 def api_calls(page):
+    """Give a list that gains the method of each call for likes or states."""
     calls = []
-    page.on("request", lambda request: "/api/" in request.url and calls.append(request.method))
+    page.on("request", lambda call: "/api/v1/thumbs/" in call.url and calls.append(call.method))
     return calls
 
 

@@ -28,7 +28,8 @@ APPS = sorted(
 
 
 @pytest.fixture(autouse=True)
-def _content(admin_user, alice, make_blog):
+def _content(admin_user, alice, make_blog, change_blog_type):
+    change_blog_type(reactions={"like": 1, "love": 1})
     blog = make_blog(author=admin_user)
     comment = Comment.objects.create(blog=blog, author=admin_user, content="A comment")
     for user in (admin_user, alice):

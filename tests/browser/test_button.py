@@ -18,6 +18,7 @@ from thumbsite.dev.waiting import wait_for
 
 @pytest.fixture
 def button(page, sign_in, alice, blog):
+    page.route("**/streams?*", lambda route, _request: route.abort())  # Or it might cause reads.
     sign_in(alice)
     page.goto(blog.get_absolute_url())
     return like_button(page)

@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.browser.buttons import assert_shows, like_button, saved
+from tests.browser.buttons import api_calls, assert_shows, like_button, saved
 from tests.likes import assert_settled, sync
+from thumbs import services
 from users.models import User
 
 
@@ -65,3 +66,19 @@ def test_long_words_fit_a_phone(page, sign_in, make_user, make_blog):
     for path in ("/", blog.get_absolute_url(), f"/authors/{author.pk}"):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_blog_has_live_reactions_and_views(page, sign_in, alice, bob, blog, change_blog_type):
+    change_blog_type(reactions={"like": 1, "love": 1, "laugh": 1})
+    services.like(alice, "blog", blog.pk, reaction="love")
+    sign_in(alice)
+    calls = api_calls(page)
+    page.goto(blog.get_absolute_url())
+    assert_shows(page.get_by_role("button", name="Love"), liked=True, count="❤️1")
+    expect(page.locator("thumb-views")).to_have_text("1 view")
+    assert calls == []  # The page came with its states.
+
+    services.like(bob, "blog", blog.pk, reaction="laugh")
+    saved(page, page.get_by_role("button", name="Laugh (1)").click)
+    page.goto("/")
+    assert_shows(like_button(page), liked=True, count=2)

@@ -17,7 +17,7 @@ from thumbsite.dev.stack import Stack
 
 LOCK = "dev.lock"
 # A command that syncs must count days, know types and queue events just as the worker does.
-SHARED = (*STORE_VARIABLES, "SECRET_KEY", "THUMBS_", "TIME_ZONE", "BLOG_SITE")
+SHARED = (*STORE_VARIABLES, "SECRET_KEY", "THUMBS_", "TIME_ZONE", "BLOG_")
 
 logger = logging.getLogger(__name__)
 

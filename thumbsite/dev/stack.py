@@ -93,6 +93,7 @@ class PrivateStack(Stack):
             "METRICS_TOKEN": secrets.token_urlsafe(32),
             "THUMBS_USER_RATE": HIGH_RATE,
             "THUMBS_IP_RATE": HIGH_RATE,
+            "BLOG_REACTIONS": "",  # So that a blog's like is a plain one.
         }
         super().__init__(folder, bare_environment() | settings, port=free_port(), database=database)
         self.users, self.blogs = users, blogs

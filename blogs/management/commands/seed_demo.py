@@ -16,7 +16,9 @@ from users.models import User
 
 
 class Command(BaseCommand):
-    help = "Fill an empty database with users 1…N and blogs 1…N, and with comments and likes."
+    help = (
+        "Fill an empty database with users 1…N and blogs 1…N, and with comments, likes and views."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--users", type=int, default=200, help="Default: %(default)s.")
@@ -49,6 +51,7 @@ class Command(BaseCommand):
         try:
             likes = seeder.add_likes("blog", seeder.blog_ids, usual=16)
             likes += seeder.add_likes("comment", comment_ids, usual=2)
+            seeder.add_views()
         except Unavailable as error:
             raise CommandError(f"The likes could not be made. {error}") from error
         self.stdout.write(f"Made {len(comment_ids):,} comments and {likes:,} likes.")
