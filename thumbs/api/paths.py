@@ -35,7 +35,8 @@ register_converter(_KnownType, "thumbs_type")
 
 def with_any_id(routes: Sequence[URLPattern]) -> list[URLPattern]:
     """Let each route with `/<str:type>/<str:id>` take an id that has slashes."""
-    listed, starts = [], {}
+    listed = []
+    starts: dict[str, View] = {}
     for route in routes:
         start, item, _ = str(route.pattern).partition(_ITEM)
         if item:

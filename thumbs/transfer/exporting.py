@@ -34,7 +34,7 @@ def pages(width: int) -> Iterator[list[Row]]:
     thumbs = Thumb.objects.order_by(*key).values_list(*key, "liked_at", "reaction")
     after, name_of = Q(), cache(_reaction)
     while page := list(thumbs.filter(after)[:PAGE]):
-        likes = [(name, item_id, str(user), *rest) for name, item_id, user, *rest in page]
+        likes = [(name, item_id, str(user), time, held) for name, item_id, user, time, held in page]
         present = stored.counts({Item.of(name, item_id) for name, item_id, *_ in likes})
         users = {user for _, _, user, *_ in likes}
         labels, absent = external_users.labels(users), stored.absent_users(users)
