@@ -60,6 +60,10 @@ def test_the_soak_stores_what_it_acknowledged_and_reports_memory(benchmark, tmp_
     assert figures["web memory in fifth 5, MB"][0] > 0
 
 
+def test_the_rankings_benchmark_runs(benchmark, tmp_path):
+    assert benchmark(tmp_path, "rankings --rows=6000")["month, all items, ms"][0] > 0
+
+
 @pytest.mark.parametrize("suite", ["scale", "store"])
 def test_a_table_benchmark_runs(benchmark, tmp_path, suite):
     assert benchmark(tmp_path, f"{suite} --rows=4000")["Sync, changes/s"][0] > 0

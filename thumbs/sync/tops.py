@@ -23,6 +23,7 @@ from thumbs.errors import Overloaded
 from thumbs.models import Board, UnrankedChange
 from thumbs.registry import ItemType, all_types, stored_type
 from thumbs.sync import boards
+from thumbs.sync.days import Change
 from thumbs.values.batches import batched
 from thumbs.values.rankings import DAYS, EVER, PERIODS, Place, Ranking, Top
 from thumbs.values.times import day_of
@@ -90,14 +91,19 @@ def _boards(ranking: Ranking) -> QuerySet[Board]:
 
 def _on_board(ranking: Ranking, size: int) -> Top | None:
     # Notes are read first, so that none goes unseen by being taken in between the two reads.
-    noted = UnrankedChange.objects.filter(item_type=ranking.item_type)
-    changes = [note.change for note in noted] if conf().direct else []
+    changes = _noted(ranking.item_type) if conf().direct else []
     if not (board := _boards(ranking).filter(is_draft=False).first()):
         return None
-    if len(changes) > _MANY_NOTES:
-        transaction.on_commit(boards.catch_up, robust=True)
     boards.preview(board, changes)
     return top if (top := board.top).has(size) else None
+
+
+def _noted(type_name: str) -> list[Change]:
+    notes = UnrankedChange.objects.filter(item_type=type_name)
+    if len(found := notes[: _MANY_NOTES + 1]) > _MANY_NOTES:
+        transaction.on_commit(boards.catch_up, robust=True)  # At once, if there is no transaction.
+        found = notes.all()
+    return [note.change for note in found]
 
 
 def _if_small(ranking: Ranking, size: int) -> Top | None:
