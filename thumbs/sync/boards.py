@@ -105,8 +105,8 @@ def _new_places(
     """Give each board that the changes touch, with the changed items' places in its ranking."""
     by_period: dict[Ranking, list[Board]] = defaultdict(list)
     for board in boards:
-        period = "trending" if board.period == "week" else board.period  # One sum serves both.
-        by_period[Ranking(board.item_type, period, board.day)].append(board)
+        name = "trending" if board.period == "week" else board.period  # One sum serves both.
+        by_period[Ranking(board.item_type, name, board.day)].append(board)
     anywhere = changed.get(None, set())
     groups = _by_group(boards, set().union(*changed.values()))
 
