@@ -128,7 +128,7 @@ class OwnItem(Refused):
 
 
 class InvalidDetails(ThumbsError):
-    code = "invalid"
+    code = "invalid_details"
     status = 400
 
 

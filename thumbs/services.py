@@ -136,7 +136,7 @@ def merge_guest(token: str, target: Any, *, budget: float = inf) -> None:
 
 def _name_actors(writes: Sequence[Write], external_ids: Mapping[str, str] | None) -> None:
     if external_ids is None:
-        keys = {user_key().to_db(each.caller.person.id) for each in writes if each.outcome.liked}
+        keys: set[Any] = {user_key().to_db(w.caller.person.id) for w in writes if w.outcome.liked}
         users = get_user_model()._base_manager.filter(pk__in=keys)
         external_ids = {str(user.pk): user.external_id for user in users}
     for write in writes:

@@ -16,7 +16,7 @@ from django_celery_beat.models import ClockedSchedule, SolarSchedule
 from blogs.models import Comment
 from tests.likes import sync
 from thumbs import services
-from thumbs.models import Compensation, DeadLetter, Rebuild, SliceLog
+from thumbs.models import Compensation, DeadLetter, ItemDetail, Rebuild, SliceLog
 from thumbs.ops import schedules
 from thumbs.ops.status import status
 from thumbs.sync import boards
@@ -35,6 +35,7 @@ def rows(alice, bob, blog):
     ClockedSchedule.objects.create(clocked_time=timezone.now())
     SolarSchedule.objects.create(event="sunrise", latitude=0, longitude=0)
     DeadLetter.objects.create(record="x", cause="y")
+    ItemDetail.objects.create(item_type="video", item_id="a")
     LogEntry.objects.log_actions(alice.pk, [blog], CHANGE)
     Compensation.objects.create()
     Rebuild.objects.create(shard=0, cause="wiped")

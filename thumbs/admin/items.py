@@ -25,7 +25,7 @@ def _external_types() -> list[tuple[str, str]]:
     return [(each.name, each.name) for each in all_types() if each.external]
 
 
-class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
+class ItemForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         for name, value in list(self.cleaned_data.items()):
             try:

@@ -37,7 +37,7 @@ def owners_of(items: Iterable[Item]) -> dict[Item, str]:
 
 def rules(items: Iterable[Item]) -> dict[Item, Rule]:
     """Give the rule of each of the items that has one."""
-    found = {}
+    found: dict[Item, Rule] = {}
     for item_type, ids in by_type(items).items():
         if item_type.external or item_type.policy:
             named = [Item.of(item_type.name, each) for each in ids] if item_type.policy else []

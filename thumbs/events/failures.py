@@ -22,11 +22,12 @@ class Rejected(Exception):
 def undelivered_on(
     failures: tuple[type[Exception], ...], seconds: float, rest: Callable[[], Sequence[Event]]
 ) -> Iterator[None]:
+    expected = (*failures, OSError, ValueError)  # The last: a URL or the secret.
     try:
         yield
     except Rejected as error:
         raise Undelivered(str(error), rest()) from error
     except TimeoutError as error:
         raise Undelivered(f"No whole answer in {seconds} s", rest()) from error
-    except (*failures, OSError, ValueError) as error:  # The last: a URL or the secret.
+    except expected as error:
         raise Undelivered(f"{type(error).__name__}: {error}", rest()) from error
