@@ -13,7 +13,11 @@ from pathlib import Path
 
 import django
 
+<<<<<<< HEAD
 from benchmarks import compare, databases, soak, upgrade
+=======
+from benchmarks import compare, live, soak, upgrade
+>>>>>>> c75454a (Benchmark views and open streams)
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
@@ -25,7 +29,11 @@ from thumbsite.dev.databases import DATABASES
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
+<<<<<<< HEAD
     suites = ["compare", "scale", "store", "databases", "rankings", "upgrade", "soak"]
+=======
+    suites = ["compare", "scale", "store", "rankings", "upgrade", "soak", "live"]
+>>>>>>> c75454a (Benchmark views and open streams)
     add("suite", nargs="?", choices=suites, default="compare")
     add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
@@ -38,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
         default=2_000_000,
         help="of the large table; store uses a fifth",
     )
+    add("--streams", type=int, default=10_000, help="live: the open ones; default: %(default)s")
     add("--json", type=Path, help="write every sample to this file")
     add = parser.add_argument_group("compare").add_argument
     works = compare.WORKS
@@ -95,6 +104,8 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
         )
     elif options.suite == "upgrade":
         upgrade.run(stack, figures, rows=options.rows)
+    elif options.suite == "live":
+        live.run(stack, figures, streams=options.streams, seconds=options.seconds or 3)
     elif options.suite == "soak":
         soak.run(stack, figures, seconds=options.seconds or 600, members=options.members)
     else:

@@ -23,6 +23,7 @@ WORKS = [
     "half_rate",
     "lone",
     "reaction",
+    "view",
     *DJANGO,
     *READS,
     "mix",
@@ -39,6 +40,8 @@ OTHER_RATIOS = [
     ("direct", "vote"),
     ("one_item", "token"),
     ("reaction", "token"),
+    ("view", "token"),
+    ("view", "jwt"),
     ("blog_list", "stock_list"),
 ]
 

@@ -38,7 +38,7 @@ end
 
 local function call(method, path, caller, body)
   local more = body and 'Content-Type: application/json\r\nContent-Length: ' .. #body .. '\r\n'
-    or method == 'PUT' and 'Content-Length: 0\r\n' or ''
+    or (method == 'PUT' or method == 'POST') and 'Content-Length: 0\r\n' or ''
   return method .. ' ' .. path .. ' HTTP/1.1\r\nHost: 127.0.0.1\r\n' .. caller.client .. caller.own
     .. more .. '\r\n' .. (body or '')
 end
@@ -90,6 +90,13 @@ end
 function kinds.one_item() -- Every user likes it, then every user unlikes it, and so on.
   local pass = math.floor((totals.sent - 1) / #callers)
   return call(pass % 2 == 0 and 'PUT' or 'DELETE', options.path, caller())
+end
+
+function kinds.view() -- By a visitor at a new address, so that each counts.
+  local n = math.random(2 ^ 24)
+  local address = string.format('10.%d.%d.%d', n / 65536 % 256, n / 256 % 256, n % 256)
+  local visitor = {client = caller().client, own = 'X-Forwarded-For: ' .. address .. '\r\n'}
+  return call('POST', '/api/v1/views/blog/' .. item(), visitor)
 end
 
 function kinds.get()
@@ -194,6 +201,10 @@ function response(status, _, body)
     return
   end
   totals.ok = totals.ok + 1
+  if options.kind == 'view' then
+    totals.writes = totals.writes + 1
+    totals.changed = totals.changed + (body:find('"counted":true', 1, true) and 1 or 0)
+  end
   local _, last = body:find('"changed":', 1, true)
   local step = last and options.kind ~= 'batch' and body:find('"liked":false', 1, true) and -1 or 1
   while last do

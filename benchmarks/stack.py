@@ -24,6 +24,7 @@ class Stack(PrivateStack):
         super().__init__(folder, users=users, blogs=blogs, database=database)
         self.env |= {"JWT_SECRET": secrets.token_hex(32), "CORS_ALLOWED_ORIGINS": HOST_SITE}
         self.env["THUMBS_REACTIONS"] = "bookmark=like|love|laugh|down:-1"
+        self.env["THUMBS_NUM_PROXIES"] = "1"
         self.nodes = [self.redis]  # Those that hold likes.
 
     def pause_sync(self) -> None:

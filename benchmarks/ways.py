@@ -61,6 +61,10 @@ class Ways:
         self.timer.time("reaction", "spread", callers, path=REACTING, bodies=bodies)
         self.ledger.recount()
 
+    def view(self) -> None:
+        self._warm_items()
+        self.timer.time("view", "view", ["host_page\t"])
+
     def one_item(self) -> None:
         self._one_item -= 1
         callers = self._warm(self.callers.tokens())

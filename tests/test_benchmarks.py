@@ -64,6 +64,10 @@ def test_the_rankings_benchmark_runs(benchmark, tmp_path):
     assert benchmark(tmp_path, "rankings --rows=6000")["month, all items, ms"][0] > 0
 
 
+def test_every_open_stream_gets_a_like(benchmark, tmp_path):
+    assert benchmark(tmp_path, "live --streams=20 --seconds=0.1")["Open streams"] == [20]
+
+
 @pytest.mark.parametrize("suite", ["scale", "store"])
 def test_a_table_benchmark_runs(benchmark, tmp_path, suite):
     assert benchmark(tmp_path, f"{suite} --rows=4000")["Sync, changes/s"][0] > 0
