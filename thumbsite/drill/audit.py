@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from itertools import product
 
+from thumbs.values.batches import batched
 from thumbsite.drill.clients import Pair, Write
 from thumbsite.drill.people import WEIGHTS, number_of, reaction_of
 from thumbsite.drill.stack import DrillError, Stack
@@ -41,6 +42,20 @@ def stored_pairs(stack: Stack, blogs: Collection[int] = ()) -> Counter[Pair]:
     of_blogs = f"WHERE item_type = 'blog' AND item_id IN ({', '.join(['%s'] * len(blogs))})"
     rows = stack.query(f"{_ROWS} {of_blogs if blogs else ''}", *map(str, blogs))
     return Counter((number_of(name), int(blog)) for name, blog, *_ in rows)
+
+
+def stored_views(stack: Stack) -> int:
+    return int(stack.query("SELECT COALESCE(SUM(count), 0) FROM thumbs_viewcount")[0][0])
+
+
+def live_views(stack: Stack) -> int:
+    with stack.client() as client:
+        login = stack.login(stack.people.numbers[0])
+        answers = [
+            client.get("/api/v1/thumbs/blog", params={"id": ids}, headers=login)
+            for ids in batched(stack.blog_ids, MAX_IDS)
+        ]
+    return sum(state["views"] for each in answers for state in each.json()["results"])
 
 
 def read_books(stack: Stack) -> Books:

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, cycle, product, zip_longest
@@ -42,13 +42,15 @@ class Clients:
     """Each owns some users, and turns each of their pairs over at most once.
 
     So no later write can hide a lost one. A write that was not acknowledged is sent once more,
-    which gives it the chance to count twice. One more client sends only what must be refused.
+    which gives it the chance to count twice. One more sends only what must be refused, and
+    another views.
     """
 
     def __init__(self, stack: Stack, liked: Set[Pair]) -> None:
         self.ledger: list[Write] = []
         self.refusals: Counter[int] = Counter()  # By status.
         self.wrong_answers: list[str] = []
+        self.views: Counter[bool] = Counter()  # By whether they were counted.
         self._stack = stack
         self._liked = liked
         self._stop = Event()
@@ -56,9 +58,10 @@ class Clients:
     @contextmanager
     def writing(self) -> Iterator[None]:
         users = self._stack.people.numbers
-        with ThreadPoolExecutor(CLIENTS + 1) as pool:
+        with ThreadPoolExecutor(CLIENTS + 2) as pool:
             jobs = [pool.submit(self._write, users[n::CLIENTS]) for n in range(CLIENTS)]
             jobs.append(pool.submit(self._pester, users.copy()))
+            jobs.append(pool.submit(self._view))
             try:
                 yield
             finally:
@@ -107,6 +110,16 @@ class Clients:
         self.ledger.append(write)
         self._stop.wait(PAUSE if write.acknowledged else 5 * PAUSE)
         return write.acknowledged
+
+    def _view(self) -> None:
+        """Each view is a new viewer's, and is sent once."""
+        with self._stack.client(TIMEOUT) as client:
+            while not self._stop.wait(2 * PAUSE):
+                url, counted = f"/api/v1/views/blog/{random.choice(self._stack.blog_ids)}", False
+                headers = self._stack.people.visitor() | {"User-Agent": f"{random.random()}"}
+                with suppress(httpx.TransportError):
+                    counted = client.post(url, headers=headers).json().get("counted", False)
+                self.views[counted] += 1
 
     def _pester(self, users: Sequence[int]) -> None:
         """Send wrong credentials, like a blog that is not there, and exceed an address's limit."""

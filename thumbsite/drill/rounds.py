@@ -41,6 +41,7 @@ def drill(
 
 def play(stack: Stack, fault: Fault) -> Result:
     before = set(audit.stored_pairs(stack))
+    views_before = audit.stored_views(stack)
     clients = Clients(stack, before)
     with clients.writing(), ExitStack() as afterwards:
         wait_for(lambda: clients.streak_since(0), "Writes are refused before the fault.")
@@ -53,6 +54,8 @@ def play(stack: Stack, fault: Fault) -> Result:
     found = audit.compare(before, clients.ledger, audit.read_books(stack))
 
     acknowledged = sum(write.acknowledged for write in clients.ledger)
+    views = audit.stored_views(stack)
+    viewed, may_lose = views - views_before, scene.at_risk is not set
     wrong = clients.wrong_answers
     failures = {
         "lost against the guarantees": len(found.lost - scene.at_risk()),
@@ -60,6 +63,9 @@ def play(stack: Stack, fault: Fault) -> Result:
         "live states differ from their rows": len(found.stale),
         "likes belong to people who never made them": len(found.strays),
         "likes have a wrong time": len(found.misdated),
+        "views lost": 0 if may_lose else max(clients.views[True] - viewed, 0),
+        "views doubled": max(viewed - clients.views.total(), 0),
+        "live views differ from the stored": abs(audit.live_views(stack) - views),
         f"wrong answers, the first being {''.join(wrong[:1])}": len(wrong),
     }
     counted = [f"{number:,} {what}" for what, number in failures.items() if number]
