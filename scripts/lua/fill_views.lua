@@ -1,14 +1,16 @@
 #!lua
 -- Cache the stored views of some items, without those that the sealed slice still has.
 --
--- KEYS  the views' state, sealed slice and stored counts
+-- KEYS  meta; the views' state, sealed slice and stored counts
 -- ARGV  the mark seen before the database was read ('?' if none was); the cursor that was read with
 --       the views; the most items to cache; a TTL; per item: the item, and its stored views
 -- Reply 1, or 0 if the read may be stale
-local state, sealed, stored = unpack(KEYS)
+local meta, state, sealed, stored = unpack(KEYS)
+local opened, closed = unpack(redis.call('HMGET', meta, 'mark', 'closed'))
 local mark, slice = unpack(redis.call('HMGET', state, 'mark', 'sealed'))
 local cursor = ARGV[2]
-if (mark or '') ~= ARGV[1] and (mark or '0') ~= cursor and slice ~= cursor then
+local is_current = (mark or '') == ARGV[1] or (mark or '0') == cursor or slice == cursor
+if closed or not opened or not is_current then
   return 0
 end
 

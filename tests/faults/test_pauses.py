@@ -220,6 +220,7 @@ def test_a_fill_is_refused_while_the_shard_is_closed(redis, scene, fill):
 
     def go_on():
         evict(scene, user)
+        redis.delete(scene.shard.views.stored)
         close(scene)
 
     with before(fill, go_on):

@@ -10,7 +10,7 @@ from django.test import override_settings
 from tests.faults.interrupts import Killed, backup, before, die, elsewhere, snapshot
 from tests.likes import sync
 from tests.transfer import run
-from thumbs import registry, services
+from thumbs import registry, selectors, services
 from thumbs.errors import BacklogFull, ItemNotFound
 from thumbs.models import ViewCount
 from thumbs.redis import views
@@ -126,3 +126,10 @@ def test_redis_holds_no_address(api, redis, blog, settings):
     settings.THUMBS_IP_RATE = "10/min"
     assert api(**{"User-Agent": "Mozilla/5.0"}).post(f"/views/blog/{blog.pk}").json()["counted"]
     assert not [key for key in redis.scan_iter() if b"127.0.0.1" in key + redis.dump(key)]
+
+
+def test_states_stay_live_though_redis_takes_no_views(alice, blog, monkeypatch):
+    monkeypatch.setattr(views, "fill", lambda *_: ("PING",))
+    services.like(alice, blog)
+    state = selectors.state(alice, blog)
+    assert (state.liked, state.live, state.views) == (True, True, None)

@@ -27,6 +27,7 @@ from thumbs.values.states import State
 from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally, reaction_with
 
 MAX_ITEMS = 1000  # In one read.
+VIEW_LOADS = 3
 
 # Per item: the mark of its shard's views, and its views if Redis knows them.
 Views = dict[Item, tuple[str, int | None]]
@@ -36,6 +37,7 @@ class Read(Operation):
     """Gets the states of some items of one type: from Redis, or from MySQL where Redis cannot."""
 
     _due: Due | None = None
+    _views_missed = 0
 
     def __init__(
         self, caller: Caller, item_type: ItemType, ids: Iterable[str], *, fresh: bool = False
@@ -146,8 +148,12 @@ class Read(Operation):
         return cached.partition(EDGE)[0]
 
     def _without_views(self, items: list[Item], seen: Views) -> tuple[tuple[str, Item], ...]:
+        """If Redis will not take the views, as when it is full, the likes go on without them."""
         waiting = [item for item in items if item not in self.known] if self.wants_views else ()
-        return tuple((seen[i][0], i) for i in waiting if i in seen and seen[i][1] is None)
+        if cold := tuple((seen[i][0], i) for i in waiting if i in seen and seen[i][1] is None):
+            self._views_missed += not self.cold_views  # Once for all shards.
+            self.wants_views = self._views_missed <= VIEW_LOADS
+        return cold
 
 
 def _with_reactions(liked: bool, tally: str, score: str | None, viewed: int | None) -> Reading:

@@ -62,7 +62,7 @@ def fill(shard: Shard, mark: str, stored: Mapping[Item, tuple[int, int]]) -> Com
     keys, (_, cursor) = shard.views, next(iter(stored.values()))
     values = chain.from_iterable((item, views) for item, (views, _) in stored.items())
     head = (mark, cursor, size(shard), clean_ttl())
-    return _fill((keys.state, keys.sealed, keys.stored), (*head, *values))
+    return _fill((shard.meta, keys.state, keys.sealed, keys.stored), (*head, *values))
 
 
 def in_use(shard: Shard) -> bool:
