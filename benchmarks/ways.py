@@ -63,7 +63,9 @@ class Ways:
 
     def view(self) -> None:
         self._warm_items()
-        self.timer.time("view", "view", ["host_page\t"])
+        visitors = ["host_page\t"]
+        self.timer.send("view", visitors, seconds=self.timer.seconds / 3)
+        self.timer.time("view", "view", visitors)
 
     def one_item(self) -> None:
         self._one_item -= 1

@@ -65,9 +65,10 @@ class SessionAuthentication(authentication.SessionAuthentication):
 
     def authenticate(self, request: Request) -> tuple[Any, Any] | None:
         view = request.parser_context.get("view")
-        if not getattr(view, "proves_claims", False) or hasattr(request, "session"):
+        own = view.http_request if getattr(view, "proves_claims", False) else None  # type: ignore[union-attr]
+        if own is None or hasattr(own, "session"):
             return super().authenticate(request)
-        if not (key := request.COOKIES.get(settings.SESSION_COOKIE_NAME)):
+        if not (key := own.COOKIES.get(settings.SESSION_COOKIE_NAME)):
             return None
         self.enforce_csrf(request)
         claim = Claim(sessions.ticket(key), remembered=False)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
+from socket import AF_INET, inet_ntoa, inet_pton
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
@@ -74,6 +75,8 @@ def client_address(meta: Mapping[str, Any]) -> str:
 @lru_cache(maxsize=10_000)
 def _network(address: str) -> str:
     """One subscriber has a whole IPv6 /64. Some proxies add a port."""
+    with suppress(OSError, ValueError):  # The usual case, at a tenth of the cost.
+        return inet_ntoa(inet_pton(AF_INET, address))
     host = re.sub(r"^\[(.*)\](:\d+)?$|^([\d.]+):\d+$", r"\1\3", address)
     try:
         parsed = ip_address(host)
