@@ -13,11 +13,7 @@ from pathlib import Path
 
 import django
 
-<<<<<<< HEAD
-from benchmarks import compare, databases, soak, upgrade
-=======
-from benchmarks import compare, live, soak, upgrade
->>>>>>> c75454a (Benchmark views and open streams)
+from benchmarks import compare, databases, live, soak, upgrade
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
@@ -29,11 +25,7 @@ from thumbsite.dev.databases import DATABASES
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-<<<<<<< HEAD
-    suites = ["compare", "scale", "store", "databases", "rankings", "upgrade", "soak"]
-=======
-    suites = ["compare", "scale", "store", "rankings", "upgrade", "soak", "live"]
->>>>>>> c75454a (Benchmark views and open streams)
+    suites = ["compare", "scale", "store", "databases", "rankings", "upgrade", "soak", "live"]
     add("suite", nargs="?", choices=suites, default="compare")
     add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
