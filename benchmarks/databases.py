@@ -33,5 +33,10 @@ def _measure(database: str, *arguments: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "samples.json")
         command = [sys.executable, "-m", "benchmarks", *arguments, f"--database={database}"]
-        subprocess.run([*command, f"--json={path}"], stdout=subprocess.DEVNULL, check=True)
+        with subprocess.Popen([*command, f"--json={path}"], stdout=subprocess.DEVNULL) as child:
+            try:
+                if child.wait():
+                    sys.exit(f"The run on {database} failed.")
+            finally:
+                child.terminate()  # Which lets it stop its servers.
         return dict(json.loads(path.read_text()))

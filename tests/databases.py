@@ -60,6 +60,8 @@ def rows_read(*, analyzed=False):
     """
     if connection.vendor == "sqlite":
         pytest.skip("SQLite does not count the rows that it reads")
+    if connection.vendor == "postgresql" and connection.pg_version < 15_0000:
+        pytest.skip("before version 15, PostgreSQL reports the rows that it read only later")
 
     def so_far():
         if connection.vendor == "postgresql":

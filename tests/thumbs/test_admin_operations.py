@@ -90,6 +90,7 @@ def test_the_sync_passes_a_request_on_to_the_worker(liked, monkeypatch):
     assert run.finished_at
 
 
+@pytest.mark.with_redis  # With no worker, the button's own thread would race the task.
 def test_a_run_shows_its_progress_and_why_it_failed(admin_client, liked, monkeypatch):
     url, seen = admin_client.post(f"{RUNS}run/").url, []
 

@@ -19,7 +19,8 @@ class _Driver:
         self, *, read_timeout: float = inf, statement_timeout: float = inf, **params: Any
     ) -> Connection:
         connection = Connection.connect(**params)
-        connection.cursor_factory = limited_cursor(connection.cursor_factory)
+        usual: Any = connection.cursor_factory
+        connection.cursor_factory = limited_cursor(usual)
         connection.read_timeout, connection.statement_timeout = read_timeout, statement_timeout
         return connection
 

@@ -96,7 +96,7 @@ def _watch() -> None:
     while True:
         sleep(_TICK)
         for call, due in _unwatched.copy().items():
-            if monotonic() > due and _unwatched.pop(call, None):
+            if monotonic() > due and _unwatched.pop(call, None) is not None:
                 Thread(target=call.end, daemon=True).start()
 
 
