@@ -280,3 +280,15 @@ def test_a_change_reads_neither_the_period_nor_the_items_past():
         like_all(ITEMS[:1])
     assert len(made()) == 3
     assert read.count < 100
+
+
+@pytest.mark.database("sqlite")
+def test_sqlite_looks_items_up_by_their_key_and_days_by_the_index():
+    def plan(query):
+        with patch.object(sql, "select", wraps=sql.select) as select:
+            query()
+        statement, *params = select.call_args.args
+        return str(sql.select(f"EXPLAIN QUERY PLAN {statement}", *params))
+
+    assert "item_id=?" in plan(lambda: list(rankings.places_of(WEEK, map(str, range(90)))))
+    assert "dailycount_top" in plan(lambda: rankings.first(WEEK, SIZE))

@@ -6,12 +6,12 @@ from django.db import models
 
 
 class TopIndex(models.Index):
-    """Orders counts by score. On PostgreSQL it serves only queries that ask for `count > 0`.
+    """Orders counts by score. Except on MySQL, it serves only queries that ask for `count > 0`.
 
-    That planner takes no advice, and might search all of this index for each item that it looks up.
+    The other planners get no advice, and might search all of this index to look an item up.
     """
 
     def create_sql(self, model: Any, schema_editor: Any, using: str = "", **kwargs: Any) -> Any:
-        only = models.Q(count__gt=0) if schema_editor.connection.vendor == "postgresql" else None
+        only = models.Q(count__gt=0) if schema_editor.connection.vendor != "mysql" else None
         index = models.Index(fields=self.fields, name=self.name, condition=only)
         return index.create_sql(model, schema_editor, using, **kwargs)
