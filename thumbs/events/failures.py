@@ -22,7 +22,8 @@ class Rejected(Exception):
 def undelivered_on(
     failures: tuple[type[Exception], ...], seconds: float, rest: Callable[[], Sequence[Event]]
 ) -> Iterator[None]:
-    expected = (*failures, OSError, ValueError)  # The last: a URL or the secret.
+    # A ValueError is about a URL or the secret.
+    expected: tuple[type[Exception], ...] = (*failures, OSError, ValueError)
     try:
         yield
     except Rejected as error:
