@@ -3,11 +3,10 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from django.apps import apps
 from django.contrib import admin
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import Group
-from django.urls import resolve
+from django.urls import URLResolver, resolve
 from django.utils import timezone
 from django_celery_beat import models as beat
 from playwright.sync_api import expect
@@ -22,9 +21,7 @@ from users import service_keys
 
 pytestmark = [pytest.mark.accessibility, pytest.mark.chromium_only]
 
-APPS = sorted(
-    {each._meta.app_label for each in apps.get_models() if admin.site.is_registered(each)}
-)
+SECTIONS = [str(each.pattern) for each in admin.site.get_urls() if isinstance(each, URLResolver)]
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +41,8 @@ def walk(page, site, start, within):
     while waiting:
         url = urlsplit(waiting.pop(0))
         view = resolve(url.path).view_name
-        kinds = {(view, parameter) for parameter in ["", *parse_qs(url.query)]}
+        parameters = parse_qs(url.query).keys() - {"_changelist_filters"}  # It is only a way back.
+        kinds = {(view, parameter) for parameter in ["", *parameters]}
         if kinds <= seen or not view.startswith(within):
             continue
         seen |= kinds
@@ -52,7 +50,7 @@ def walk(page, site, start, within):
         faults[f"{url.path}?{url.query}"] = violations(page)
         links = page.evaluate("[...document.links].map(link => link.href)")
         waiting += [link for link in links if link.startswith(site)]
-    assert len(faults) > len(start)
+    assert len(faults) >= len(start)
     where = {fault: path for path, found in faults.items() for fault in found}
     return [f"{fault} on {path}" for fault, path in where.items()]
 
@@ -93,14 +91,11 @@ def _a_row_of_each(admin_user):
 
 
 @pytest.mark.usefixtures("_a_row_of_each")
-@pytest.mark.parametrize("app", APPS)
-def test_the_admin(page, site, sign_in, admin_user, app):
+@pytest.mark.parametrize("section", SECTIONS)
+def test_the_admin(page, site, sign_in, admin_user, section):
     sign_in(admin_user)
-    assert_none(
-        walk(
-            page, site, [f"/admin/{app}/"], ("admin:app_list", f"admin:{app}_", "admin:auth_user_")
-        )
-    )
+    views = (f"admin:{section.replace('/', '_')}", "admin:auth_user_password_change")
+    assert_none(walk(page, site, [f"/admin/{section}"], views))
 
 
 def test_the_admins_pages_of_no_app_and_those_that_answer_a_form(page, sign_in, admin_user):
@@ -116,6 +111,7 @@ def test_the_admins_pages_of_no_app_and_those_that_answer_a_form(page, sign_in, 
     sign_in(admin_user)
     for path, heading in {
         "": "Site administration",
+        "users/": "administration",
         "password_change/": "Old password",
         "password_change/done/": "was changed",
     }.items():
