@@ -143,8 +143,8 @@
 
   /** A call that did not succeed. With no answer, `status` is 0. */
   class Failure extends Error {
-    constructor({ status = 0, code = "", detail = `The API answered ${status}.`, wait = 0, guests }) {
-      super(detail);
+    constructor({ status = 0, code = "", detail, wait = 0, guests = false }) {
+      super(detail ?? `The API answered ${status}.`);
       Object.assign(this, { status, code, wait, guests });
     }
 
@@ -227,7 +227,7 @@
       tag.nonce = script?.nonce ?? "";
       document.head.append(tag);
       return new Promise((resolve, reject) => {
-        tag.provide = (make) => resolve(make(FOR_ADDONS));
+        tag.provide = (make) => resolve(make(TOOLS));
         tag.onerror = reject;
       });
     }).catch(() => {
@@ -349,7 +349,8 @@
     }
 
     async read(caller, items) {
-      const path = `thumbs/${encodeURIComponent(items[0].type)}?${items.map(idParameter).join("&")}`;
+      const query = items.map(idParameter).join("&");
+      const path = `thumbs/${encodeURIComponent(items[0].type)}?${query}`;
       return (await this.call(caller, "GET", path, "results")).results;
     }
 
@@ -873,7 +874,7 @@
       const state = this.#started ? undefined : this.#stateInPage;
       this.#started = true;
       if (state && item.known.count === null) item.learn(state);
-      const agrees = ["count", "liked", "reaction"].every((key) => item.known[key] === state?.[key]);
+      const agrees = ["count", "liked", "reaction"].every((k) => item.known[k] === state?.[k]);
       const whole = !this.needs || item.known[this.needs] !== undefined;
       // The server that made the page knows nothing of this browser's guest.
       const stale = fromHistory || this.hasAttribute("stale") || item.client.api.storedGuest;
@@ -1093,7 +1094,7 @@
   observer.observe(document.documentElement, { attributeFilter: ["lang"] });
   if (script) observer.observe(script, { attributes: true });
 
-  const FOR_ADDONS = { Failure, NOBODY, Retry, clients, fitting, objectFrom, sheet, totalsOf, warn };
+  const TOOLS = { Failure, NOBODY, Retry, clients, fitting, objectFrom, sheet, totalsOf, warn };
 
   customElements.define("thumb-button", ThumbButton);
   customElements.define("thumb-views", ThumbViews);

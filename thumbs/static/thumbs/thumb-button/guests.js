@@ -5,14 +5,34 @@
 "use strict";
 
 document.currentScript.provide(({ NOBODY, clients, warn }) => {
+  const ANNOUNCE_MS = 3000;
+
   const unstored = new Map(); // Tokens that last only as long as the page, as storage is blocked.
   const asking = new Map();
+  const dropped = new Set();
 
   /** Run a task while no other tab does. Plain HTTP and blocked storage have no locks. */
   async function alone(name, task) {
     let result;
     await navigator.locks?.request(name, () => (result = task())).catch(() => {});
     return result ?? task();
+  }
+
+  /** Another tab may see localStorage late, but sees a lock's name at once. */
+  function announce(key, token) {
+    return new Promise((announced) => {
+      const hold = () => {
+        announced();
+        return new Promise((release) => setTimeout(release, ANNOUNCE_MS));
+      };
+      if (!navigator.locks) announced();
+      else navigator.locks.request(`${key} ${token}`, { mode: "shared" }, hold).catch(announced);
+    });
+  }
+
+  async function announcedToken(key) {
+    const { held = [] } = (await navigator.locks?.query().catch(() => {})) ?? {};
+    return held.find(({ name }) => name.startsWith(`${key} `))?.name.slice(key.length + 1);
   }
 
   function readAgain() {
@@ -50,6 +70,7 @@ document.currentScript.provide(({ NOBODY, clients, warn }) => {
     }
 
     drop(token) {
+      dropped.add(token);
       if (unstored.get(this.key) === token) unstored.delete(this.key);
       if (this.api.storedGuest === token) localStorage.removeItem(this.key);
     }
@@ -67,13 +88,17 @@ document.currentScript.provide(({ NOBODY, clients, warn }) => {
 
     async #getToken() {
       if (this.token) return;
-      const { token } = await this.api.call(NOBODY, "POST", "guests", "token");
+      let token = await announcedToken(this.key);
+      if (!token || dropped.has(token)) {
+        ({ token } = await this.api.call(NOBODY, "POST", "guests", "token"));
+      }
       if (this.token) return; // Another tab was first.
       try {
         localStorage.setItem(this.key, token);
       } catch {
         unstored.set(this.key, token);
       }
+      await announce(this.key, token);
     }
 
     async #merge(caller, token) {

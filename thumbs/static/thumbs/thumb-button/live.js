@@ -118,7 +118,8 @@ document.currentScript.provide(({ NOBODY, Retry, fitting, totalsOf, warn }) => {
     #watch(items) {
       [this.#watched, this.#user] = [items, this.client.user];
       this.#turn?.end();
-      this.#turn = items.length ? new Turn(this.client.api.base.origin, () => this.#restart()) : null;
+      const { origin } = this.client.api.base;
+      this.#turn = items.length ? new Turn(origin, () => this.#restart()) : null;
       this.#restart();
     }
 

@@ -68,7 +68,9 @@ document.currentScript.provide(({ objectFrom, sheet }) => {
     [part=menu] button:focus-visible { outline-offset: -2px; }
     .emoji { font-family: "Apple Color Emoji", "Segoe UI Emoji", "Noto Color Emoji", sans-serif; }
     [part=menu] .emoji { font-size: 1.4em; line-height: 1; }
-    .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
+    .unseen {
+      position: absolute; width: 1px; overflow: hidden; white-space: nowrap; clip-path: inset(50%);
+    }
     @media (forced-colors: active) { [aria-pressed=true] { border-width: 3px; } }`);
 
   function fromHtml(html) {
@@ -180,8 +182,9 @@ document.currentScript.provide(({ objectFrom, sheet }) => {
 
     #add(name) {
       const face = '<span part="emoji"></span>';
+      const count = '<span part="count"></span>';
       const chip = fromHtml(
-        `<button part="button reaction" type="button" hidden>${face}<span part="count"></span></button>`,
+        `<button part="button reaction" type="button" hidden>${face}${count}</button>`,
       );
       const option = fromHtml(`<button part="option" type="button">${face}</button>`);
       chip.addEventListener("click", (event) => this.element.press(event, name));
