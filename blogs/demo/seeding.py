@@ -63,7 +63,8 @@ class Seeder:
 
     def add_likes(self, item_type: str, item_ids: Sequence[int], *, usual: int) -> int:
         """Give most items a few likes, and a few items many. Return how many were made."""
-        total, choices = 0, list(get_type(item_type).reactions) or [True]
+        total = 0
+        choices: list[bool | str] = [*get_type(item_type).reactions] or [True]
         weights = [3**-place for place in range(len(choices))]  # Most people choose the first.
         choose = Random(0).choices
         for batch in self._batches(item_ids, len(item_ids), f"{item_type} likes"):

@@ -112,11 +112,11 @@ def sign_in(page, site):
 def embed(page, serve, site, settings):
     """Open a page of another origin that has the script. Options go to the type `video`."""
 
-    def open_host_page(body, script_attributes="", **options):
+    def open_host_page(body, script_attributes="", root=site, **options):
         if options:
             registry.unregister("video")
             registry.register_external("video", **options)
-        source = f"{site}/static/thumbs/thumb-button.js"
+        source = f"{root}/static/thumbs/thumb-button.js"
         html = f'<!doctype html><script src="{source}" {script_attributes}></script>{body}'
 
         def host(environ, start_response):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from wsgiref.util import shift_path_info
 
 import pytest
 from playwright.sync_api import expect
@@ -117,6 +118,16 @@ def test_a_plain_button_stands_in_until_the_picker_loads(page, embed):
     page.unroute("**/reactions.js")
     expect(chips(page)).to_have_text(["👍1"])
     assert {re.sub(".*/", "", url) for url in scripts} == {"thumb-button.js", "reactions.js"}
+
+
+def test_under_a_sub_path_the_picker_and_the_api_are_found(page, embed, serve, wire):
+    def under_likes(environ, start_response):
+        assert shift_path_info(environ) == "likes"
+        return wire({**environ, "SCRIPT_NAME": ""}, start_response)
+
+    picker = video(1, variant="reactions")
+    embed(picker, root=f"{serve(under_likes)}/likes", reactions=NAMES)
+    expect(chips(page)).to_have_text(["👍0"])
 
 
 def test_sixteen_reactions_fit_a_phone(page, embed):
