@@ -140,7 +140,8 @@ class ResetForm(LimitedForm, auth.PasswordResetForm):
     def save(self, *args: Any, **options: Any) -> None:
         if settings.SESSION_COOKIE_SECURE:  # Even if the request came without it, or seems to.
             options["use_https"] = True
-        super().save(*args, **options | {"domain_override": _own_address(options["request"])})
+        options["domain_override"] = _own_address(options["request"])
+        super().save(*args, **options)
 
 
 def _own_address(request: HttpRequest) -> str:

@@ -12,7 +12,8 @@ def violations(page):
     found = []
     for theme, rules in THEMES.items():
         page.emulate_media(color_scheme=theme)
-        page.wait_for_function("!document.getAnimations().length")  # Colours fade.
+        # Colours fade, and in a closed <details> they may never end.
+        page.evaluate("document.getAnimations().forEach(each => each.finish())")
         for rule in Axe().run(page, options=OPTIONS | rules).response["violations"]:
             tags = [node["html"].splitlines()[0][:200] for node in rule["nodes"]]
             found += [f"{theme}, {rule['id']}: {tag}" for tag in tags]
