@@ -140,7 +140,7 @@ class ResetForm(LimitedForm, auth.PasswordResetForm):
     def save(self, *args: Any, **options: Any) -> None:
         if settings.SESSION_COOKIE_SECURE:  # Even if the request came without it, or seems to.
             options["use_https"] = True
-        options["domain_override"] = _own_address(options["request"])
+        options.update(domain_override=_own_address(options["request"]))
         super().save(*args, **options)
 
 
