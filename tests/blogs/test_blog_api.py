@@ -212,6 +212,7 @@ def test_a_search_reads_only_so_many_titles_a_page(api, client, alice, monkeypat
         Blog(pk=n, author=alice, title="Tea" if n in teas else "Rye", thumb_count=n // 700)
         for n in range(1, 1001)
     )
+    sync()  # So that no page has to open the shard.
     url, found = f"/blogs?search=tea&limit=2&ordering={ordering}", []
     while url:
         with rows_read(analyzed=True) as read:

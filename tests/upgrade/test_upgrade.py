@@ -151,7 +151,9 @@ def test_a_withdrawn_credential_stays_withdrawn(unsynced, name):
 def test_every_like_is_stored_with_its_time(synced):
     export = synced.manage("export_thumbs", "--stored-only")
 
-    assert export == (synced.data / "export.csv").read_text()
+    rows, reactions = zip(*(line.rsplit(",", 1) for line in export.splitlines()), strict=True)
+    assert list(rows) == (synced.data / "export.csv").read_text().splitlines()
+    assert reactions == ("reaction", *("like" if ",blog," in row else "" for row in rows[1:]))
 
 
 def test_every_count_is_exact(synced):
