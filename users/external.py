@@ -85,7 +85,7 @@ def create(ids: Collection[str]) -> Found:
 def erase(external_id: str) -> None:
     """Delete the user, if there is one. The sync then removes their likes."""
     User.objects.filter(external_id=checked(external_id)).delete()
-    listing.pass_on(external_id)  # An owner who never liked anything has no row.
+    listing.disown(external_id)  # An owner who never liked anything has no row.
 
 
 def _insert(ids: Collection[str]) -> None:

@@ -7,11 +7,12 @@ from django.db import transaction
 
 from tests.faults.interrupts import snapshot
 from tests.likes import periodic_sync, stored_count, sync
+from tests.transfer import csv_of, run_import
 from thumbs import registry, selectors, services
 from thumbs.db import details
 from thumbs.errors import ItemClosed, ItemNotFound, OwnItem
 from thumbs.events import deliver_due
-from thumbs.models import DeadLetter, ItemDetail, StaleRule
+from thumbs.models import DeadLetter, ItemDetail, StaleRule, Thumb
 from thumbs.ops import jobs
 from thumbs.redis import entries
 from thumbs.signals import thumb_changed
@@ -159,6 +160,40 @@ def test_only_listed_items_exist_and_the_others_keep_their_likes(host, configure
     assert like(host, "u4", "b") == 3
     jobs.sync_all()
     assert shown() == ["a", "b"]
+
+
+@pytest.mark.on_both_servers
+def test_a_made_up_id_stores_nothing_and_creates_no_user(host, configure):
+    configure(listed=True, views=True)
+    put(host)
+    assert like(host, "u1", "fake") == like(host, "u2", "fake", "DELETE") == "item_not_found"
+    assert batch(host, ("u3", "fake", True)) == ["item_not_found"]
+    assert host("u4").post("/views/video/fake").status_code == 404
+    sync()
+    assert not Thumb.objects.exists()
+    assert not User.objects.exclude(external_id=None).exists()
+    assert like(host, "u1") == 1
+
+
+def test_an_import_takes_only_listed_items(host, configure, tmp_path):
+    configure(listed=True)
+    put(host)
+    result = run_import(tmp_path, csv_of(("ext:u1", "video", "a"), ("ext:u2", "video", "fake")))
+    assert result.failed
+    assert "line 3: There is no video fake. List it first" in result.err
+    assert list(Thumb.objects.values_list("item_id", flat=True)) == ["a"]
+    assert not User.objects.filter(external_id="u2").exists()
+
+
+def test_a_merge_moves_the_likes_of_closed_and_unlisted_items(host, configure):
+    assert batch(host, ("u1", "a", True), ("u1", "b", True), ("u2", "b", True)) == [1, 1, 2]
+    configure(listed=True)
+    put(host, "a", open=False)
+    assert host().post("/external-users/u2/merge", json={"from": "u1"}).status_code == 204
+    put(host, "b")
+    for user in "u1", "u2":
+        states = host(user).get("/thumbs/video?ids=a,b").json()["results"]
+        assert [(each["liked"], each["count"]) for each in states] == [(user == "u2", 1)] * 2
 
 
 def test_deleting_an_item_drops_its_details(host, configure):

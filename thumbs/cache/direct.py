@@ -6,10 +6,11 @@ from random import random
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from thumbs.access import admission, callers
+from thumbs.access import admission
 from thumbs.access.callers import VERIFIED
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read, read_stored
+from thumbs.cache.verifying import verify
 from thumbs.cache.viewing import View, count_directly
 from thumbs.cache.writing import Write
 from thumbs.db import details, latches, shared_settings, stored
@@ -50,10 +51,7 @@ def perform(operations: Sequence[Operation]) -> None:
 
 
 def _admit(operations: Sequence[Operation]) -> None:
-    callers.verify([e.caller for e in operations if e.caller.proof is not VERIFIED], remember=False)
-    for each in operations:
-        if each.caller.refusal:
-            each.fail(each.caller.refusal)
+    verify([each for each in operations if each.caller.proof is not VERIFIED], remember=False)
     limited = [each for each in operations if each.caller.limited and not each.done]
     verdicts = admission.admit_many([(e.caller.person, (), e.caller.limits()) for e in limited])
     hear_admissions((each, *verdict) for each, verdict in zip(limited, verdicts, strict=True))

@@ -16,6 +16,7 @@ from thumbs.cache import TRIES, direct, reading, viewing, writing
 from thumbs.cache.loading import load
 from thumbs.cache.operations import Operation, hear_admissions
 from thumbs.cache.reading import Read
+from thumbs.cache.verifying import verify
 from thumbs.cache.viewing import View
 from thumbs.cache.writing import Write
 from thumbs.conf import conf
@@ -147,10 +148,7 @@ def _verify(operations: Sequence[Operation]) -> None:
         if not each.done
         and (each.caller.proof is DOUBTED or (each.offline and each.caller.proof is not VERIFIED))
     ]
-    callers.verify([each.caller for each in doubted])
-    for each in doubted:
-        if each.caller.refusal:
-            each.fail(each.caller.refusal)
+    verify(doubted)
 
 
 def _open_shards(operations: Sequence[Operation], attempt: int) -> None:

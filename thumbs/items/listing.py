@@ -50,16 +50,16 @@ def drop(rows: QuerySet[ItemDetail]) -> None:
             changes.follow(row.item, row.details, None)
 
 
-def pass_on(owner: str | None, heir: str = "") -> None:
-    """Give an owner's items to another, or to nobody."""
+def disown(owner: str | None) -> None:
+    """Leave an owner's items with none."""
     rows = ItemDetail.objects.filter(owner=owner)
     if not owner or not rows.exists():
         return
     with writing():
         guarded = [each.name for each in all_types() if not each.self_likes]
         for row in rows.filter(item_type__in=guarded).select_for_update():
-            changes.follow(row.item, row.details, replace(row.details, owner=heir))
-        rows.update(owner=heir)
+            changes.follow(row.item, row.details, replace(row.details, owner=""))
+        rows.update(owner="")
 
 
 def checked(**given: Any) -> dict[str, Any]:

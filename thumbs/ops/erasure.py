@@ -17,7 +17,7 @@ def forget(user: Any) -> None:
         raise MergeUnfinished
     changes = DeadLetter.objects.filter(kind=DeadLetter.Kind.CHANGE)
     changes.filter(record__regex=f":{re.escape(str(user.pk))} [^ ]+$").delete()
-    listing.pass_on(getattr(user, "external_id", None) if directory() else str(user.pk))
+    listing.disown(getattr(user, "external_id", None) if directory() else str(user.pk))
     if apps.is_installed("django.contrib.admin"):
         from django.contrib.admin.models import LogEntry
         from django.contrib.contenttypes.models import ContentType

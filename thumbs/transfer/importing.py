@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from thumbs import reactions
 from thumbs.conf import conf
-from thumbs.db import stored, unlikes
+from thumbs.db import details, stored, unlikes
 from thumbs.errors import InvalidId, ThumbsError, UnknownReaction, UnknownType
 from thumbs.redis import slices
 from thumbs.redis.keys import Shard, shard_of, shards
@@ -157,14 +157,14 @@ def _check(likes: dict[int, Record], problems: list[Problem]) -> list[Record]:
     """Give the likes whose item and user exist, and add the others to the problems."""
     items = {like.item for like in likes.values()}
     local_users = {like.user for like in likes.values() if not like.user.startswith(_LABELS)}
-    present, absent_users = _ask(stored.counts, items), _ask(stored.absent_users, local_users)
+    present, absent_users = _ask(details.existing, items), _ask(stored.absent_users, local_users)
     records, no_user = [], f"There is no such user.{_hint()}"
     for line, like in likes.items():
         if like.item not in present:
             kind, item_id = like.item.parts
-            problems.append(
-                Problem(line, f"There is no {kind} {item_id}.", f"There is no such {kind}.")
-            )
+            advice = " List it first, with PUT /items." if get_type(kind).listed else ""
+            text, cause = f"There is no {kind} {item_id}.", f"There is no such {kind}."
+            problems.append(Problem(line, text + advice, cause + advice))
         elif like.user in absent_users:
             problems.append(Problem(line, f"There is no user {like.user}.", no_user))
         else:
