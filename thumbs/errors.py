@@ -155,6 +155,12 @@ class RequestTimeout(ThumbsError):
     message = _("The request's body did not arrive in time.")
 
 
+class LengthRequired(ThumbsError):
+    code = "length_required"
+    status = 411
+    message = _("This server cannot read a chunked body. Send Content-Length.")
+
+
 class Unavailable(ThumbsError):
     """The request cannot be served now, and sending it again is harmless."""
 

@@ -1,13 +1,21 @@
 """JSON in and out, through orjson."""
 
+import re
 from collections.abc import Mapping
 from typing import IO, Any
 
 import orjson
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, RawPostDataException
 from django.utils.translation import gettext as _
 from rest_framework import parsers, renderers
-from rest_framework.exceptions import ParseError, ValidationError
+from rest_framework.exceptions import ParseError, UnsupportedMediaType, ValidationError
+
+from thumbs.errors import LengthRequired
+
+_FORM = "multipart/form-data"
+_EMPTY_FORM = re.compile(rb"--.{1,70}--\s*")  # What Django's test clients send for no data.
 
 
 def dumps(data: object) -> bytes:
@@ -39,14 +47,39 @@ class JsonParser(parsers.JSONParser):
 
 
 def body_of(request: HttpRequest) -> Mapping[str, object]:
-    """Give a like's JSON object, which may be left out. It costs a fraction of `request.data`.
+    """Give a JSON object that may be left out. It costs a fraction of `request.data`.
 
     The media type is not asked, since curl and fetch name another unless they are told.
     """
-    data = _loads(body) if (body := request.body) else None
+    try:
+        body = request.body or _chunked(request.META)
+    except RawPostDataException:  # A middleware has read it as a form.
+        raise UnsupportedMediaType(_FORM) from None
+    if not body or _EMPTY_FORM.fullmatch(body):
+        return {}
+    if body.startswith(b"--"):
+        raise UnsupportedMediaType(_FORM)
+    data = _loads(body)
     if data is None or isinstance(data, dict):
         return data or {}
     raise ValidationError(_("The body must be a JSON object."))
+
+
+def _chunked(meta: Mapping[str, Any]) -> bytes:
+    """On WSGI, Django takes a chunked body for an empty one, which would be another request."""
+    if (
+        "HTTP_TRANSFER_ENCODING" not in meta
+        or "wsgi.input" not in meta
+        or meta.get("CONTENT_LENGTH")
+    ):
+        return b""
+    if not meta.get("wsgi.input_terminated"):
+        raise LengthRequired
+    most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    body = meta["wsgi.input"].read(-1 if most is None else most + 1)
+    if most is not None and len(body) > most:
+        raise RequestDataTooBig
+    return body
 
 
 def _loads(body: bytes) -> Any:

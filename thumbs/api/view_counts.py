@@ -9,6 +9,7 @@ from rest_framework.request import Request
 
 from thumbs.access.callers import Caller
 from thumbs.access.crawlers import AGENT_LENGTH, is_automatic
+from thumbs.api.codec import body_of
 from thumbs.api.openapi import extend_schema
 from thumbs.api.views import OperationView
 from thumbs.cache.viewing import View, begin_view
@@ -53,11 +54,7 @@ class ViewCountView(OperationView):
         return begin_view(user, caller, item_type, id, visitor, counts=counts)
 
     def _named_visitor(self, request: Request, *, is_service: bool) -> str | None:
-        has_body = self.http_request.META.get("CONTENT_LENGTH") not in {None, "", "0"}
-        body = request.data if has_body else {}
-        if not isinstance(body, dict):
-            raise ValidationError(_("The body must be a JSON object."))
-        visitor = body.get("visitor")
+        visitor = body_of(self.http_request).get("visitor")
         if visitor is None and (not is_service or request.user.is_authenticated):
             return None
         if not is_service:

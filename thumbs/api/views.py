@@ -102,7 +102,13 @@ class ThumbView(OperationView):
     @extend_schema(operation_id="like", request=ChoiceSerializer, responses=OutcomeSerializer)
     def put(self, request: Request, type: str, id: str) -> Write:
         """Like an item, or set the caller's one reaction to it. A repeat changes nothing."""
-        return self.write(type, id, liked=True, reaction=_reaction_in(body_of(self.http_request)))
+        sent = self.http_request
+        body = body_of(sent)
+        if body.get("liked") is False:
+            raise exceptions.ValidationError({"liked": _("Send DELETE to take a like back.")})
+        if sent.META.get("QUERY_STRING") and "reaction" in sent.GET:
+            raise exceptions.ValidationError({"reaction": _("Give it in the JSON body.")})
+        return self.write(type, id, liked=True, reaction=_reaction_in(body))
 
     @extend_schema(operation_id="unlike", responses={200: OutcomeSerializer})
     def delete(self, request: Request, type: str, id: str) -> Write:

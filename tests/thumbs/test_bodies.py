@@ -1,0 +1,46 @@
+"""The body of a like or a view, on Django's own handler, as in a project and its tests."""
+
+from io import BytesIO
+
+import pytest
+from rest_framework.test import APIClient
+
+from thumbs import selectors
+
+CHUNKED = {"HTTP_TRANSFER_ENCODING": "chunked"}
+
+
+@pytest.fixture
+def path(change_blog_type, client, alice, blog):
+    change_blog_type(reactions={"up": 1, "down": -1})
+    client.force_login(alice)
+    return f"/api/v1/thumbs/blog/{blog.pk}"
+
+
+@pytest.mark.parametrize(("body", "held"), [(b'{"reaction": "down"}', "down"), (b"", "up")])
+def test_a_chunked_body_is_read_where_the_server_ends_it(client, path, body, held):
+    server = {"wsgi.input": BytesIO(body), "wsgi.input_terminated": True}
+    assert client.generic("PUT", path, **CHUNKED, **server).json()["reaction"] == held
+
+
+def test_a_chunked_body_that_cannot_be_read_stores_nothing(client, path, alice, blog, settings):
+    assert client.generic("PUT", path, **CHUNKED).json()["code"] == "length_required"
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 10
+    server = {"wsgi.input": BytesIO(b'{"reaction": "down"}'), "wsgi.input_terminated": True}
+    assert client.generic("PUT", path, **CHUNKED, **server).status_code == 413
+    assert not selectors.state(alice, blog).liked
+
+
+def test_a_test_clients_empty_form_is_no_body(client, path, alice, blog):
+    drf = APIClient()
+    drf.force_authenticate(alice)
+    assert drf.put(path, {"reaction": "down"}).status_code == 415
+    assert not selectors.state(alice, blog).liked
+    assert drf.put(path, {}).json()["reaction"] == "up"
+    assert client.post(f"/api/v1/views/blog/{blog.pk}").json() == {"views": 1, "counted": True}
+
+
+@pytest.mark.parametrize(("query", "body"), [("?reaction=down", {}), ("", {"liked": False})])
+def test_a_like_that_means_something_else_is_refused(client, path, alice, blog, query, body):
+    assert client.put(path + query, body, "application/json").json()["code"] == "invalid"
+    assert not selectors.state(alice, blog).liked
