@@ -1,4 +1,4 @@
-# Thumbsite on one machine. docs/containers.md says how to start it.
+# Thumbsite on one machine. docs/production.md says how to start it.
 
 name: thumbsite
 
