@@ -105,8 +105,7 @@ def _item_deleted(*, instance: models.Model, **_: Any) -> None:
             item = each.item_of(instance)
             if not item or (vars(instance).get(_IS_DIRECT) and not _has_counts(item)):
                 continue
-            deletions.item_deleted(item)
-            direct.follow_deletion()
+            direct.follow_deletion(deletions.item_deleted(item))
 
 
 def _has_counts(item: Item) -> bool:
@@ -118,6 +117,5 @@ def _has_counts(item: Item) -> bool:
 def _user_deleted(*, instance: models.Model, **_: Any) -> None:
     if conf().direct:
         latches.shut_out(str(instance.pk))
-    deletions.user_deleted(str(instance.pk))
-    direct.follow_deletion()
+    direct.follow_deletion(deletions.user_deleted(str(instance.pk)))
     erasure.forget(instance)

@@ -13,6 +13,8 @@ from thumbs.access.callers import Caller
 from thumbs.cache.trips import perform, perform_in_bulk
 from thumbs.cache.viewing import begin_view
 from thumbs.cache.writing import Write, begin_write
+from thumbs.conf import conf
+from thumbs.db import latches
 from thumbs.db.locks import writing
 from thumbs.errors import NotFound, ThumbsError, UnknownReaction
 from thumbs.items import listing
@@ -159,6 +161,7 @@ def delete_item(item_type: str, item_id: object) -> None:
     """Remove an external item's likes and details. Deleting a model's row does this itself."""
     item = Item.of(item_type, get_type(item_type).canonical(item_id))
     with writing():
+        if conf().direct:
+            latches.lock_items([item])  # Before its details, as `set_item` does.
         listing.drop(ItemDetail.objects.filter(item_type=item.type, item_id=item.id))
-        deletions.item_deleted(item)
-    direct.follow_deletion()
+        direct.follow_deletion(deletions.item_deleted(item))

@@ -9,10 +9,12 @@ from django.db import connections, transaction
 
 from tests.likes import assert_settled
 from thumbs import services
-from thumbs.cache import direct
-from thumbs.models import Deletion, Thumb
+from thumbs.cache import direct, viewing
+from thumbs.models import Deletion, Thumb, ViewCount
 from thumbs.ops import jobs
 from thumbs.registry import register_external, unregister
+from thumbs.sync import deletions
+from thumbs.values.items import Item
 from thumbsite.dev.waiting import wait_for
 
 pytestmark = pytest.mark.database("mysql", "postgres")  # SQLite has one writer.
@@ -152,3 +154,54 @@ def test_a_users_deletion_leaves_items_in_use_until_it_commits(requests, bob, ma
     second.commit()
     assert_settled(blog, bob)
     assert Thumb.objects.filter(item_type="song").count() == 1
+
+
+def test_an_external_item_can_be_changed_while_another_request_deletes_it(requests, alice):
+    first, second = requests
+    services.set_item("song", "a", group="old")
+    first.begin().do(services.like, alice, "song", "a")
+    other = second.begin().start(services.delete_item, "song", "a")
+    first.do(lambda: services.set_item("song", "a", group="new"))
+    first.commit()
+    other.result(PATIENCE)
+    second.commit()
+    assert not Thumb.objects.filter(item_type="song").exists()
+
+
+def test_a_deletion_waits_for_no_item_that_another_left_unfinished(requests, alice, bob, blog):
+    first, second = requests
+    services.like(alice, blog)
+    services.like(bob, "song", "a")
+    deletions.item_deleted(Item.of("song", "a"))  # As if its process had died here.
+    first.begin().do(services.set_item, "song", "a")
+    assert second.begin().start(blog.delete).done()
+    first.commit()
+    second.commit()
+    assert Thumb.objects.count() == 1
+
+
+def test_a_merge_starts_again_if_it_deadlocks_with_the_sources_likes(
+    requests, alice, bob, make_blog
+):
+    (first, second), earlier, later = requests, make_blog(), make_blog()
+    services.like(alice, earlier)
+    first.begin().do(services.like, alice, later)
+    merge = second.start(services.merge_users, alice, bob)
+    first.do(services.unlike, alice, earlier)
+    first.commit()
+    merge.result(PATIENCE)
+    assert_settled(earlier)
+    assert_settled(later, bob)
+
+
+def test_a_view_is_dropped_if_its_transaction_deletes_the_item(requests, alice, monkeypatch):
+    monkeypatch.setattr(viewing, "in_isolated_tests", lambda: False)
+    register_external("clip", views=True, listed=True)
+    try:
+        services.set_item("clip", "a")
+        with transaction.atomic():
+            services.view(alice, "clip", "a")
+            services.delete_item("clip", "a")
+    finally:
+        unregister("clip")
+    assert not ViewCount.objects.exists()

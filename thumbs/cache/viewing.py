@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from math import ceil
 from typing import Any
 
@@ -166,7 +165,8 @@ def count_directly(view: View) -> None:
         if not (viewer and stored_views.is_new(viewer, remember=False)):
             view.result = Viewed(found.views, False)
         elif connection.in_atomic_block and not in_isolated_tests():
-            transaction.on_commit(partial(_store, view.item, viewer), robust=True)
+            # Not a partial: Django logs a robust callback's failure by its name.
+            transaction.on_commit(lambda: _store(view.item, viewer), robust=True)
             view.result = Viewed(found.views + 1, True)
         else:
             view.result = _store(view.item, viewer)

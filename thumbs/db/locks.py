@@ -1,12 +1,17 @@
 """Locks that work alike on every database."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 
 from thumbs.db.dialect import sql
 from thumbs.models import SyncCursor
+
+CONFLICT_TRIES = 3
+
+Result = TypeVar("Result")
 
 
 def sole(job: str) -> AbstractContextManager[bool]:
@@ -27,3 +32,14 @@ def writing(*, savepoint: bool = True) -> Iterator[None]:
     with transaction.atomic(savepoint=savepoint):
         sql.lock_for_writing(SyncCursor)
         yield
+
+
+def retrying_conflicts(work: Callable[[], Result]) -> Result:
+    """Run a transaction again after a deadlock, unless it is part of the caller's."""
+    for _ in range(0 if connection.in_atomic_block else CONFLICT_TRIES - 1):
+        try:
+            return work()
+        except OperationalError as error:
+            if sql.fault(error) != "conflict":
+                raise
+    return work()

@@ -20,15 +20,19 @@ from thumbs.values.records import Record
 
 DELETIONS_PER_STEP = 1_000
 ROWS_PER_STEP = 20_000
+EVERY = Q()
 
 
-def item_deleted(item: Item, *, vanished: bool = False) -> None:
+def item_deleted(item: Item, *, vanished: bool = False) -> Q:
+    """Give what finds this deletion in the outbox, as `user_deleted` does."""
     number = shard_of(item).number
     _announce([Deletion(shard=number, item_type=item.type, item_id=item.id, vanished=vanished)])
+    return Q(item_type=item.type, item_id=item.id)
 
 
-def user_deleted(user: str) -> None:
+def user_deleted(user: str) -> Q:
     _announce([Deletion(shard=shard.number, user_id=user) for shard in shards()])
+    return Q(user_id=user)
 
 
 def _announce(deletions: list[Deletion]) -> None:
@@ -54,12 +58,12 @@ def on_purpose(records: Sequence[Record]) -> set[str]:
 
 
 def begin_step(
-    shard: Shard, queue: Callable[[Shard, Sequence[Record]], object] | None = None
+    shard: Shard, queue: Callable[[Shard, Sequence[Record]], object] | None = None, only: Q = EVERY
 ) -> tuple[list[int], list[Pair]]:
     """Queue refresh records for some of the rows that must go. Give the deletions, and the rows."""
     with locked(shard, ()):
         batch = list(
-            Deletion.objects.filter(shard=shard.number).order_by("pk")[:DELETIONS_PER_STEP]
+            Deletion.objects.filter(only, shard=shard.number).order_by("pk")[:DELETIONS_PER_STEP]
         )
         _mark(shard, batch)
         pairs = _rows(shard, batch, ROWS_PER_STEP)

@@ -7,6 +7,7 @@ from math import inf
 from time import monotonic, time
 
 from django.db import connection, transaction
+from django.db.models import Q
 
 from thumbs.conf import conf
 from thumbs.db import latches, shared_settings
@@ -47,29 +48,32 @@ def import_is_expected() -> bool:
     return time() < int(shared_settings.get(_IMPORT_UNTIL) or 0)
 
 
-def follow_deletion() -> None:
+def follow_deletion(own: Q) -> None:
     """In direct mode, remove the likes in the caller's transaction. Else the sync does.
 
-    Waiting for an item that another transaction holds could deadlock, so that follows the commit.
+    Waiting for an item that another transaction holds could deadlock, so that follows the commit,
+    as do the deletions that others left unfinished.
     """
     if conf().direct:
         with suppress(RedisInUse):
-            if not finish_deletions(wait=False):
+            finish_deletions(own, wait=False)
+            if Deletion.objects.exists():
                 transaction.on_commit(finish_deletions, robust=True)
 
 
-def finish_deletions(*, budget: float = inf, wait: bool = True) -> bool:
-    """Tell whether none is left."""
+def finish_deletions(only: Q = deletions.EVERY, *, budget: float = inf, wait: bool = True) -> None:
     (shard,), deadline, last_step = shards(), monotonic() + budget, None
     while True:
         with writing():
-            step = deletions.begin_step(shard, queue=partial(_remove, wait=wait))
+            step = deletions.begin_step(shard, partial(_remove, wait=wait), only)
             deletions.end_step(shard, step[0])
-        if not Deletion.objects.exists():
-            return True
         # The same step twice means rows that are held, or that the database refuses to delete.
-        if step == last_step or monotonic() > deadline:
-            return False
+        if (
+            step == last_step
+            or monotonic() > deadline
+            or not Deletion.objects.filter(only).exists()
+        ):
+            return
         last_step = step
 
 

@@ -4,12 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 
-from django.db import OperationalError, connection
+from django.db import connection
 from django.utils import timezone
 
 from thumbs.conf import conf
 from thumbs.db import details, latches, shared_settings, stored
-from thumbs.db.dialect import sql
+from thumbs.db.locks import retrying_conflicts
 from thumbs.events import outbox
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.redis import slices
@@ -35,7 +35,6 @@ WINDOW = 200_000
 CHUNK = 5_000
 HOTTEST = 10
 LEFT_REDIS = "left_redis"  # A shared setting: the stamp of the last switch to direct mode.
-_CONFLICT_TRIES = 3
 
 Progress = Callable[[int], object]
 
@@ -58,18 +57,8 @@ class Loop:
         self._heat: dict[Item, int] = {}
 
     def drain(self) -> None:
-        conflicts = 0
-        while True:
-            try:
-                if not self.turn():
-                    return
-            except OperationalError as error:
-                conflicts += 1
-                retry = sql.fault(error) == "conflict" and not connection.in_atomic_block
-                if not retry or conflicts == _CONFLICT_TRIES:
-                    raise
-            else:
-                conflicts = 0
+        while retrying_conflicts(self.turn):
+            pass
 
     def turn(self) -> bool:
         """Take one bounded step under the cursor's lock. False if there was none to take."""

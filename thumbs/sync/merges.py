@@ -16,7 +16,7 @@ from django.utils import timezone
 from thumbs.access import guests, tickets
 from thumbs.conf import conf
 from thumbs.db import latches, likes, stored
-from thumbs.db.locks import sole, writing
+from thumbs.db.locks import retrying_conflicts, sole, writing
 from thumbs.errors import InvalidMerge, MergeUnfinished, UnknownGuest, UserNotFound
 from thumbs.models import Guest, Merge
 from thumbs.redis import slices, waiting
@@ -39,6 +39,10 @@ def merge(source: Person | str, target: Person, *, budget: float = inf) -> None:
     With Redis, the likes move once the caller's transaction commits.
     """
     deadline = monotonic() + budget
+    retrying_conflicts(lambda: _merge(source, target, deadline))
+
+
+def _merge(source: Person | str, target: Person, deadline: float) -> None:
     with writing():
         _check(target)
         found = _retire(source, target.id) if isinstance(source, str) else _request(source, target)
@@ -113,8 +117,7 @@ def _finish(request: Merge, deadline: float) -> None:
 
     with writing():
         if is_guest(source) and absent == {target}:  # The likes were the deleted user's by right.
-            deletions.user_deleted(source)
-            direct.follow_deletion()
+            direct.follow_deletion(deletions.user_deleted(source))
         if absent or conf().direct or not is_guest(source):
             row.delete()
         elif request.last_look_at is None:

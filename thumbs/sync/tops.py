@@ -6,7 +6,7 @@ Summing holds no lock. Meanwhile a draft, which is a board that began empty, fol
 
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
-from functools import lru_cache, partial
+from functools import lru_cache
 from math import inf
 from threading import TIMEOUT_MAX, Lock
 from time import monotonic
@@ -52,7 +52,7 @@ def first(ranking: Ranking, size: int) -> list[Place]:
         return rankings.first(ranking, size)
     if (top := _on_board(ranking, size) or _if_small(ranking, size)) is None:
         if connection.in_atomic_block:  # Which would hold the lock until it ends.
-            transaction.on_commit(partial(_make_once, ranking, size), robust=True)
+            transaction.on_commit(lambda: _make_once(ranking, size), robust=True)
             top = _summed(ranking, size)
         else:
             top = _make_once(ranking, size)
