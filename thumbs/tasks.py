@@ -5,7 +5,7 @@ sync. Delivery holds its slot for seconds only: it goes on in threads.
 """
 
 import logging
-from time import monotonic
+from time import time
 from typing import Any
 
 from celery import shared_task
@@ -37,15 +37,16 @@ def sync() -> None:
 
 
 @shared_task(ignore_result=True)
-def sync_shard(number: int) -> None:
+def sync_shard(number: int, next_beat: float | None = None) -> None:
+    """A beat that finds a run under way is left out, so that run sends another in its place."""
+    next_beat = next_beat or time() + schedules.SYNC_SECONDS * 0.9  # This task may have waited.
     for shard in shards()[number : number + 1]:  # A message can outlive a change of layout.
         with put_off(f"The sync of shard {number}"):
             counts.impose_time_zone()
-            started = monotonic()
             if not runs.sync_unless_under_way(shard, budget=DELETION_SECONDS):
                 return
-            if monotonic() - started > schedules.SYNC_SECONDS * 0.9:  # So a beat was left out.
-                _send(sync_shard, number)
+            if (now := time()) > next_beat:
+                _send(sync_shard, number, now + (next_beat - now) % schedules.SYNC_SECONDS)
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)
             if number == 0:

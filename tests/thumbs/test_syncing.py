@@ -174,3 +174,26 @@ def test_a_stale_save_keeps_the_count(make_user, blog):
     stale.save()
     assert (stale.thumb_count, Blog.objects.get().title) == (5, "Edited")
     assert_settled(blog, *users)
+
+
+@pytest.mark.with_redis
+def test_what_is_deleted_after_its_look_up_keeps_no_likes(
+    settings, make_user, make_blog, monkeypatch
+):
+    settings.THUMBS_SHARDS = 1
+    monkeypatch.setattr(loop, "CHUNK", 2)
+    (stayer, leaver), blogs = (make_user(), make_user()), [make_blog() for _ in range(4)]
+    set_many([(str(user.pk), "blog", blog.pk, True) for user in (stayer, leaver) for blog in blogs])
+    _, doomed, *_ = sorted(blogs, key=lambda blog: str(blog.pk))
+    worker = Loop(shards()[0])
+    worker.turn()
+    (coming,) = worker._ahead._coming.values()
+    assert set(coming.result().counts) == {f"blog:{doomed.pk}"}
+    blogs.remove(doomed)
+    doomed.delete()
+    leaver.delete()
+    worker.drain()
+    sync()
+    assert Thumb.objects.count() == len(blogs)
+    for blog in blogs:
+        assert_settled(blog, stayer)

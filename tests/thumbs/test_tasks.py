@@ -110,3 +110,17 @@ def test_a_sync_leaves_a_shard_to_another_until_that_one_stalls(settings, alice,
         SyncCursor.objects.update(advanced_at=timezone.now() - timedelta(minutes=1))
         elsewhere(tasks.sync)
     assert_settled(blog, alice)
+
+
+@pytest.mark.parametrize(("seconds", "runs"), [([3], 1), ([13, 3], 2), ([13, 8, 3], 3)])
+def test_a_sync_that_outlasts_a_beat_is_followed_at_once(settings, monkeypatch, seconds, runs):
+    def sync_slowly(*_, **__):
+        ended.append(ended[-1] + seconds[len(ended) - 1])
+        return True
+
+    settings.THUMBS_SHARDS, ended = 1, [1000]
+    monkeypatch.setattr(tasks, "time", lambda: ended[-1])
+    monkeypatch.setattr(tasks.runs, "sync_unless_under_way", sync_slowly)
+    monkeypatch.setattr(tasks.sync_shard, "apply_async", lambda args: tasks.sync_shard(*args))
+    tasks.sync_shard(0)
+    assert len(ended) - 1 == runs
