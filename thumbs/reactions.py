@@ -13,6 +13,7 @@ from django.db import transaction
 from django.dispatch import receiver
 
 from thumbs.db import shared_settings
+from thumbs.db.testing import in_isolated_tests
 from thumbs.errors import UnknownReaction
 from thumbs.models import ThumbCount
 from thumbs.registry import ItemType, all_types, type_registered
@@ -63,7 +64,8 @@ def palette(item_type: ItemType) -> Palette | None:
     shared = shared_palettes()[item_type.name]
     weights = {**shared.weights, **_own_weights(item_type, shared.plain)}
     found = Palette(shared.plain, weights, tuple(item_type.reactions))
-    transaction.on_commit(partial(_palettes.setdefault, item_type.name, found))
+    if not in_isolated_tests():  # Whose database forgets it, and which may count their queries.
+        transaction.on_commit(partial(_palettes.setdefault, item_type.name, found))
     return found
 
 

@@ -36,9 +36,11 @@ FAMILY = {
     "recipes/tests.py": """
         from django.contrib.auth.models import AnonymousUser
         from django.core.exceptions import ImproperlyConfigured
+        from django.db import connection, transaction
         from django.template import Context, Template
         from django.template.loader import render_to_string
         from django.test import TransactionTestCase
+        from django.test.utils import CaptureQueriesContext
         from recipes.models import CodedRecipe, CodedTip, LongRecipe, LongTip, Recipe, Tag, TipProxy
         from thumbs import registry, selectors
         from thumbs.api.mixins import ThumbsMixin
@@ -75,6 +77,19 @@ FAMILY = {
         class Family(TestCase):
             def register(self, model, **options):
                 self.addCleanup(registry.unregister, registry.register(model, **options).name)
+
+            def test_callbacks_that_ran_change_no_later_count_of_queries(self):
+                self.register(Tag, reactions=["like", "love"])
+                user, tag = get_user_model().objects.create(), Tag.objects.create(name="a")
+                counts = set()
+                for _ in range(2):
+                    with transaction.atomic():
+                        callbacks = self.captureOnCommitCallbacks(execute=True)
+                        with callbacks, CaptureQueriesContext(connection) as queries:
+                            services.like(user, tag)
+                        counts.add(len(queries))
+                        transaction.set_rollback(True)
+                self.assertEqual(len(counts), 1)
 
             def test_a_serializer_takes_mixed_types_and_keys_that_are_no_ids(self):
                 self.register(Tag)
@@ -164,7 +179,7 @@ def test_it_is_one_package_that_brings_few(installed, needs, project):
 
 
 def test_the_projects_tests_need_no_server_and_leak_nothing(project):
-    assert "Ran 11 tests" in project.manage("test").stderr
+    assert "Ran 12 tests" in project.manage("test").stderr
 
 
 def test_every_command_works(project):
