@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.exceptions import EmptyResultSet, ImproperlyConfigured
 from django.db import models
 from django.dispatch import Signal
@@ -15,6 +14,7 @@ from thumbs.conf import conf
 from thumbs.db.expressions import as_keys
 from thumbs.errors import InvalidId, ItemNotFound, UnknownType
 from thumbs.fields import ThumbCountField, ThumbScoreField
+from thumbs.values import columns
 from thumbs.values.ids import TYPE_PATTERN, PrimaryKey, external_id, primary_key
 from thumbs.values.items import Item
 from thumbs.values.rules import LISTED, NO_SELF, OPEN_FIELD
@@ -41,19 +41,20 @@ class ItemType:
     open_field: "models.Field[Any, Any] | None" = None
     self_likes: bool = True
     listed: bool = False  # Whether only the external items that have an ItemDetail exist.
-    policy: str = dataclasses.field(init=False)  # The letters that `Rule` has for those options.
     reactions: Mapping[str, int] = dataclasses.field(default_factory=dict, hash=False)  # Weights.
     score_field: "models.Field[Any, Any] | None" = None
+    # A letter for each of `listed`, `self_likes` and `open_field` that may refuse a like.
+    policy: str = dataclasses.field(init=False)
+
+    def __post_init__(self) -> None:
+        options = {LISTED: self.listed, NO_SELF: not self.self_likes, OPEN_FIELD: self.open_field}
+        object.__setattr__(self, "policy", "".join(k for k, is_on in options.items() if is_on))
 
     @property
     def mirrors(self) -> dict[str, "models.Field[Any, Any]"]:
         """Give the model's fields that the sync keeps, by the ThumbCount column of each."""
         fields = {"count": self.count_field, "score": self.score_field}
         return {column: field for column, field in fields.items() if field}
-
-    def __post_init__(self) -> None:
-        options = {LISTED: self.listed, NO_SELF: not self.self_likes, OPEN_FIELD: self.open_field}
-        object.__setattr__(self, "policy", "".join(k for k, is_on in options.items() if is_on))
 
     @property
     def detail_fields(self) -> dict[str, "models.Field[Any, Any]"]:
@@ -157,70 +158,27 @@ def register(
     `group` names the field to rank by, and `open` a boolean field that stops likes while false.
     `reactions` lists names, or maps them to weights. `score_field` names a ThumbScoreField.
     """
-    field = _mirror(model, count_field, ThumbCountField)
-    name = name or model.__name__.lower()
-    filters = type(model._default_manager).get_queryset is not models.Manager.get_queryset
-    item_type = ItemType(name, primary_key(model), field, likers, rankings, visible, filters)
-    score = _mirror(model, score_field, ThumbScoreField)
-    item_type = replace(
-        item_type, guests=guests, views=views, reactions=weights_of(reactions), score_field=score
-    )
-    return _add(_with_details(item_type, model, owner, group, open, self_likes))
-
-
-def _mirror(model: type[models.Model], name: str | None, kind: type[Any]) -> Any:
-    field: Any = model._meta.get_field(name) if name else None
-    if field is not None and not isinstance(field, kind):
-        raise ImproperlyConfigured(
-            f"{field} must be a thumbs.fields.{kind.__name__}, which a stale save() leaves alone."
-        )
-    if field is not None and not _shares_key(model, field.model):
-        raise ImproperlyConfigured(
-            f"{model._meta.label} has a key of its own, so it cannot use {field} as its count."
-        )
-    return field
-
-
-def _with_details(
-    item_type: ItemType,
-    model: type[models.Model],
-    owner: str | None,
-    group: str | None,
-    is_open: str | None,
-    self_likes: bool,
-) -> ItemType:
-    def column(name: str | None, fits: Callable[[Any], bool], what: str) -> Any:
-        found = {field.name: field for field in model._meta.concrete_fields}.get(name or "")
-        if name and not (found and fits(found)):
-            raise ImproperlyConfigured(f"{model._meta.label}.{name} is not {what}.")
-        return found
-
     if not (self_likes or owner):
         raise ImproperlyConfigured(f"self_likes=False needs the `owner` of {model._meta.label}.")
-    return replace(
-        item_type,
-        owner_field=column(owner, _holds_user_key, "a foreign key to the user's primary key"),
-        group_field=column(group, bool, "a field with a column"),
-        open_field=column(is_open, _holds_boolean, "a boolean field"),
-        self_likes=self_likes,
+    return _add(
+        ItemType(
+            name or model.__name__.lower(),
+            key=primary_key(model),
+            count_field=columns.mirror(model, count_field, ThumbCountField),
+            score_field=columns.mirror(model, score_field, ThumbScoreField),
+            owner_field=columns.owner(model, owner),
+            group_field=columns.group(model, group),
+            open_field=columns.boolean(model, open),
+            likers=likers,
+            rankings=rankings,
+            visible=visible,
+            filters=type(model._default_manager).get_queryset is not models.Manager.get_queryset,
+            self_likes=self_likes,
+            guests=guests,
+            reactions=weights_of(reactions),
+            views=views,
+        )
     )
-
-
-def _holds_user_key(field: Any) -> bool:
-    while field != get_user_model()._meta.pk and field.is_relation:
-        field = field.target_field
-    return bool(field == get_user_model()._meta.pk)
-
-
-def _holds_boolean(field: Any) -> bool:
-    return isinstance(getattr(field, "output_field", field), models.BooleanField)
-
-
-def _shares_key(model: type[models.Model], parent: type[models.Model]) -> bool:
-    key: Any = model._meta.pk
-    while key != parent._meta.pk and key.is_relation:
-        key = key.target_field
-    return bool(key == parent._meta.pk)
 
 
 def register_external(

@@ -1,4 +1,7 @@
-"""Changing likes. The admin, commands and other apps all go through these functions."""
+"""The calls that change likes, views and items. The admin, commands and other apps use them.
+
+The API's single likes begin in `thumbs.api.views`, and join these at `begin_write`.
+"""
 
 from collections.abc import Mapping, Sequence
 from math import inf
@@ -99,6 +102,16 @@ def _hide_trashed(writes: Sequence[Write]) -> None:
                     write.hide()
 
 
+def _name_actors(writes: Sequence[Write], external_ids: Mapping[str, str] | None) -> None:
+    """Name each user by the host's id, as an external item names its owner."""
+    if external_ids is None:
+        keys: set[Any] = {user_key().to_db(w.caller.person.id) for w in writes if w.outcome.liked}
+        users = get_user_model()._base_manager.filter(pk__in=keys)
+        external_ids = {str(user.pk): user.external_id for user in users}
+    for write in writes:
+        write.act_as(external_ids.get(write.caller.person.id))
+
+
 @async_unsafe("Use aview() in async code.")
 def view(
     user: Any, item_type: str | Model, item_id: object = None, *, visitor: str | None = None
@@ -134,15 +147,6 @@ def merge_users(source: Any, target: Any, *, budget: float = inf) -> None:
 def merge_guest(token: str, target: Any, *, budget: float = inf) -> None:
     """Do what `merge_users` does for a guest, whose token then works no more."""
     merges.merge(str(token), Person.of(target), budget=budget)
-
-
-def _name_actors(writes: Sequence[Write], external_ids: Mapping[str, str] | None) -> None:
-    if external_ids is None:
-        keys: set[Any] = {user_key().to_db(w.caller.person.id) for w in writes if w.outcome.liked}
-        users = get_user_model()._base_manager.filter(pk__in=keys)
-        external_ids = {str(user.pk): user.external_id for user in users}
-    for write in writes:
-        write.act_as(external_ids.get(write.caller.person.id))
 
 
 @async_unsafe

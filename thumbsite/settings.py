@@ -3,7 +3,6 @@
 import os
 import re
 from email.utils import getaddresses
-from pathlib import Path
 
 import environ
 from corsheaders.defaults import default_headers
@@ -13,8 +12,6 @@ from thumbs.values.weights import parse_reactions
 from thumbsite import redis_settings
 from thumbsite.db import url as database_url
 from thumbsite.dev.home import environment
-
-PACKAGE_DIR = Path(__file__).resolve().parent
 
 env = environ.Env()
 env.escape_proxy = True  # Or a secret that starts with $ would name another variable.

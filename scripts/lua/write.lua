@@ -3,7 +3,8 @@
 -- one user's state for one item. One that is refused holds up no other.
 --
 -- KEYS  meta, open slice, net changes, sealed slice, the open slice's reactions; each item's
---       count; every ticket; then per operation: each limit's log, the user's likes, the item's recent changes
+--       count; every ticket; then per operation: each limit's log, the user's likes, the item's
+--       recent changes
 -- ARGV  the database; the mode; the most records that the backlog may have, and the most weight
 --       ('' for any); the number of tickets; a byte per operation: tickets + 4 * limits + 16 for a
 --       like + 32 for a reaction that is not plain + 64 for a type with a policy; then per operation:
@@ -22,6 +23,7 @@ local CLOSED, OWN_ITEM = 6, 7
 -- Code -n: the operation's nth limit refuses, and has room again in that number of ms.
 
 local call, tonumber, byte, format, floor = redis.call, tonumber, string.byte, string.format, math.floor
+local LIKE, WITH_REACTION, WITH_POLICY = 16, 32, 64 -- In an operation's byte, its shape.
 local MINUS, RULE_EDGE, HALF, SLACK = 45, 59, 2 ^ 26, 1000000
 local meta, open, net, sealed, chosen = unpack(KEYS, 1, 5)
 local database, mode, shapes = ARGV[1], ARGV[2], ARGV[6]
@@ -91,15 +93,15 @@ end
 -- Lua does not roll back, so learn everything before the first write. Limits are neither saved
 -- nor replicated, so a flood of refused requests costs no disk.
 local t = writing and size or 0
-local k, a = 5 + t + ARGV[5], 6
+local k, a = 5 + t + ARGV[5], 6 -- The last ticket, key and argument that were read.
 local strings = k > 5 and call('MGET', unpack(KEYS, 6, k))
 local reply, ready, missed = {'ok', mark or ''}, {}, false
 redis.set_repl(redis.REPL_NONE)
 for i = 1, size do
   local shape, user, fingerprint, item = byte(shapes, i), ARGV[a + 1], ARGV[a + 2], ARGV[a + 3]
-  local code, number, policy, actor = nil, 0, shape >= 64, nil
-  shape = shape % 64
-  local reaction = shape >= 32 and ARGV[a + 4]
+  local code, number, policy, actor = nil, 0, shape >= WITH_POLICY, nil
+  shape = shape % WITH_POLICY
+  local reaction = shape >= WITH_REACTION and ARGV[a + 4]
   a = a + (reaction and 4 or 3)
   if policy then
     policy, actor, a = ARGV[a + 1], ARGV[a + 2] == '=' and user or ARGV[a + 2], a + 2
@@ -122,7 +124,7 @@ for i = 1, size do
     k = k + 2
     code = code or (count == '-' and NO_ITEM)
     if not code and count and (policy or byte(count, -1) == RULE_EDGE) then
-      code = ruling(count, policy, actor, shape >= 16)
+      code = ruling(count, policy, actor, shape >= LIKE)
       if code == MISS then
         code, count = nil, nil
       end
@@ -141,7 +143,7 @@ for i = 1, size do
         code, missed = MISS, true
       else
         code, ready[#ready + 1] = MISS, {
-          i, shape >= 16, item, user, likes, recent, score, marker, reaction, held,
+          i, shape >= LIKE, item, user, likes, recent, score, marker, reaction, held,
         }
       end
     end
@@ -153,6 +155,7 @@ if not ready[1] or (missed and mode == 'whole') then
   return reply
 end
 
+-- The second half writes the operations that are ready.
 local next_stamp = math.max(now + skew, last_stamp + 1)
 local stamp, liked_at = format('%d', next_stamp), format('%d', floor((next_stamp - skew) / 1000))
 local unlike_stamp = '-' .. stamp
@@ -164,12 +167,15 @@ local states, holds, counts, rules, dirty = {}, {}, {}, {}, {}
 local tallies, choices, scores = {}, {}, {} -- The reactions that are not plain: by item, by record.
 local noting = call('EXISTS', chosen) == 1
 
+-- A sorted set holds only numbers, so a reaction is a hash of its name, below any like's state.
 local function score_of(reaction)
   scores[reaction] = scores[reaction]
     or format('%d', -2 - tonumber(redis.sha1hex(reaction):sub(1, 12), 16))
   return scores[reaction]
 end
 
+-- Move a user from the reaction whose score they `held` to the one named `after`. Either may be
+-- none, which also stands for the plain one.
 local function react(item, user, likes, recent, held, after)
   local others, moves = tallies[item] or {}, cjson.decode(call('HGET', net, '=' .. item) or '{}')
   for before, people in pairs(others) do

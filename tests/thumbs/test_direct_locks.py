@@ -73,7 +73,7 @@ def requests(settings, database_server, make_user, make_blog):
 def test_a_saved_row_can_be_liked_while_another_user_likes_it(
     requests, alice, bob, blog, in_transaction, monkeypatch
 ):
-    monkeypatch.setattr(direct, "CONFLICT_TRIES", 1)
+    monkeypatch.setattr("thumbs.db.locks.CONFLICT_TRIES", 1)
     first, second = requests
     first.begin().do(blog.save)
     other = (second.begin() if in_transaction else second).start(services.like, bob, blog)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import random
 
-from django.db import OperationalError, connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from thumbs.access import admission
@@ -14,7 +14,7 @@ from thumbs.cache.verifying import verify
 from thumbs.cache.viewing import View, count_directly
 from thumbs.cache.writing import Write
 from thumbs.db import details, latches, shared_settings, stored
-from thumbs.db.dialect import sql
+from thumbs.db.locks import retrying_conflicts
 from thumbs.db.outages import put_off
 from thumbs.db.testing import in_isolated_tests
 from thumbs.errors import ItemNotFound, NoRedis, RedisInUse
@@ -30,7 +30,6 @@ from thumbs.values.rules import UNLISTED
 from thumbs.values.tallies import Tally
 from thumbs.values.times import to_stamp
 
-CONFLICT_TRIES = 3
 RANK_EVERY = 200  # Writes, on average. A counter would never get there in short-lived processes.
 
 
@@ -60,16 +59,14 @@ def _admit(operations: Sequence[Operation]) -> None:
 def _write(writes: Sequence[Write]) -> None:
     items, users = {each.item for each in writes}, {each.caller.person.id for each in writes}
     rank_later = not in_isolated_tests()  # Which may count their queries.
-    for tries_left in reversed(range(1 if connection.in_atomic_block else CONFLICT_TRIES)):
-        try:
-            with transaction.atomic(), shared_settings.read_once():
-                if not latches.hold(items, users):
-                    raise RedisInUse
-                _store([write for write in writes if not write.done], rank_later=rank_later)
-            break
-        except OperationalError as error:
-            if not tries_left or sql.fault(error) != "conflict":
-                raise
+
+    def attempt() -> None:
+        with transaction.atomic(), shared_settings.read_once():
+            if not latches.hold(items, users):
+                raise RedisInUse
+            _store([write for write in writes if not write.done], rank_later=rank_later)
+
+    retrying_conflicts(attempt)
     for write in writes:
         write.done = True
     if rank_later and random() * RANK_EVERY < len(writes):

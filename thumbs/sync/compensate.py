@@ -176,7 +176,7 @@ class Compensator:
         logger.warning("%s", text)
         self.report.held.append(text)
 
-    def _mend(self, action: Callable[[Any], None], subject: str) -> None:
+    def _mend(self, action: Callable[[Any], object], subject: str) -> None:
         if self._repair:
             action(subject)
 
