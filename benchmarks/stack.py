@@ -85,6 +85,8 @@ class OtherStack(Stack):
     def __init__(self, folder: Path, checkout: Path, **sizes: Any) -> None:
         super().__init__(folder, **sizes)
         self.env |= {"PYTHONPATH": str(checkout.resolve()), "PYTHONSAFEPATH": "1"}
+        for process in self.application:
+            process.spawning["cwd"] = checkout
 
 
 class ClusterStack(Stack):

@@ -1,5 +1,6 @@
 """Every test starts with an empty MySQL and Redis, and its transactions really commit."""
 
+import threading
 from dataclasses import replace
 from itertools import count
 from math import inf
@@ -72,6 +73,15 @@ def _as_a_new_process(monkeypatch):
 def _no_courier(monkeypatch):
     """In direct mode too, events wait until the test delivers them."""
     monkeypatch.setattr("thumbs.events.courier.send", lambda: None)
+
+
+@pytest.fixture(autouse=True)
+def _no_compensation_left(redis):
+    """In direct mode, the admin starts one in a thread."""
+    yield
+    for thread in threading.enumerate():
+        if thread.name == "compensation":
+            thread.join()
 
 
 @pytest.fixture

@@ -21,13 +21,24 @@ sealed_at = tonumber(sealed_at)
 
 local has_reactions = call('EXISTS', KEYS[5]) == 1
 
-local function plus(stored, pending, moves)
+local function decoded(json)
+  return cjson.decode(json ~= '' and json or '{}')
+end
+
+-- Give a stored tally with the open slice's changes: `pending` people, and the reactions that came
+-- and went since they were `first`.
+local function plus(item, stored, pending, first, live)
   local people, json = stored:match('^(%d+)(.*)')
-  if moves then
-    local others = cjson.decode(json ~= '' and json or '{}')
-    for name, more in pairs(cjson.decode(moves)) do
-      local sum = (others[name] or 0) + more
-      others[name] = sum > 0 and sum or nil
+  if first then
+    call('HSET', net, '=' .. item, json)
+    local others = decoded(json)
+    for sign, tally in pairs({[1] = live, [-1] = first}) do
+      for name, count in pairs(decoded(tally)) do
+        others[name] = (others[name] or 0) + sign * count
+      end
+    end
+    for name, count in pairs(others) do
+      others[name] = count > 0 and count or nil
     end
     json = next(others) and cjson.encode(others) or ''
   end
@@ -35,7 +46,7 @@ local function plus(stored, pending, moves)
 end
 
 local function release_item(key, item, stored)
-  local held = (call('GET', key) or ''):match('^%d[^;]*(.*)')
+  local live, held = (call('GET', key) or ''):match('^%d+([^;]*)(.*)')
   if not held then
     return
   end
@@ -43,11 +54,11 @@ local function release_item(key, item, stored)
   if rule ~= held then -- Either may be the older.
     rule = held:find('^;%?') and held or ';?' .. slice .. ';'
   end
-  local pending, moves = unpack(call('HMGET', net, item, '=' .. item))
+  local pending, first = unpack(call('HMGET', net, item, '=' .. item))
   if stored == '-' then
     call('SET', key, '-', 'EX', absent_ttl)
   elseif pending then
-    call('SET', key, plus(tally, pending, moves) .. rule)
+    call('SET', key, plus(item, tally, pending, first, live) .. rule)
   else
     call('SET', key, tally .. rule, 'EX', rule:find(',%a,') and absent_ttl or ttl)
   end

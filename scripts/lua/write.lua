@@ -165,6 +165,7 @@ local records, totals, recorded, pinned = {}, {}, 0, 0
 -- What earlier operations of this call left. One table would not do: an id may look like a pair.
 local states, holds, counts, rules, dirty = {}, {}, {}, {}, {}
 local tallies, choices, scores = {}, {}, {} -- The reactions that are not plain: by item, by record.
+local first_tallies = {} -- The net changes keep them as they were before the slice changed them.
 local noting = call('EXISTS', chosen) == 1
 
 -- A sorted set holds only numbers, so a reaction is a hash of its name, below any like's state.
@@ -174,25 +175,29 @@ local function score_of(reaction)
   return scores[reaction]
 end
 
--- Move a user from the reaction whose score they `held` to the one named `after`. Either may be
--- none, which also stands for the plain one.
-local function react(item, user, likes, recent, held, after)
-  local others, moves = tallies[item] or {}, cjson.decode(call('HGET', net, '=' .. item) or '{}')
-  for before, people in pairs(others) do
+-- Count a user out of the reaction whose score they `held`, and into the one named `after`. Either
+-- may be none, which also stands for the plain one.
+local function react(item, held, after)
+  local others = tallies[item] or {}
+  for before, people in pairs(held and others or {}) do
     if score_of(before) == held then
-      others[before], moves[before] = people > 1 and people - 1 or nil, (moves[before] or 0) - 1
+      others[before] = people > 1 and people - 1 or nil
     end
   end
   if after then
-    others[after], moves[after], noting = (others[after] or 0) + 1, (moves[after] or 0) + 1, true
-    call('ZADD', likes, score_of(after), '=' .. item)
-    call('ZADD', recent, score_of(after), '=' .. user)
-  else
-    call('ZREM', likes, '=' .. item)
-    call('ZREM', recent, '=' .. user)
+    others[after], noting = (others[after] or 0) + 1, true
   end
   tallies[item] = next(others) and others or nil
-  call('HSET', net, '=' .. item, cjson.encode(moves))
+end
+
+-- Put a member in a set of likes, with its reaction beside it.
+local function put(set, state, member, held, wanted)
+  if wanted then
+    return call('ZADD', set, state, member, wanted, '=' .. member)
+  elseif held then
+    call('ZREM', set, '=' .. member)
+  end
+  call('ZADD', set, state, member)
 end
 
 for n = 1, #ready do
@@ -203,7 +208,7 @@ for n = 1, #ready do
     local people, json, rule = strings[i]:match('^(%d+)([^;]*)(.*)')
     count, tallies[item] = tonumber(people), json ~= '' and cjson.decode(json) or nil
     rules[item] = rule ~= '' and rule
-    counts[item] = count
+    counts[item], first_tallies[item] = count, json
   end
   if states[pair] then
     score, held = states[pair], holds[pair]
@@ -215,7 +220,8 @@ for n = 1, #ready do
     count, step = like and count + 1 or math.max(count - 1, 0), like and '1' or '-1'
   end
   if wanted ~= held then
-    react(item, user, likes, recent, held, reaction)
+    call('HSETNX', net, '=' .. item, first_tallies[item] or '')
+    react(item, held, reaction)
   end
   local tally = tallies[item] and format('%d%s', count, cjson.encode(tallies[item]))
   local rule = rules[item]
@@ -233,15 +239,14 @@ for n = 1, #ready do
     end
 
     marker = tonumber(marker)
-    if dirty[likes] or marker > last_seal or -marker > last_seal then
-      call('ZADD', likes, state, item)
-    else -- The user's first change in this slice: the set turns dirty.
-      call('ZADD', likes, state, item, marker > 0 and stamp or unlike_stamp, '*')
+    put(likes, state, item, held, wanted)
+    if not (dirty[likes] or marker > last_seal or -marker > last_seal) then
+      call('ZADD', likes, marker > 0 and stamp or unlike_stamp, '*') -- The set turns dirty.
       call('PERSIST', likes)
       dirty[likes] = true
       pinned = pinned + (capacity and call('ZCARD', likes) or 0)
     end
-    call('ZADD', recent, state, user)
+    put(recent, state, user, held, wanted)
     call('HINCRBY', net, item, step)
   end
   reply[2 * i + 1], reply[2 * i + 2] = changed and CHANGED or REPEATED, tally or count

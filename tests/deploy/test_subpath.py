@@ -35,7 +35,7 @@ def client(request, make_web, child_env, tmp_path):
     }
     changes = {"location / {": "location /likes/ {"}
     if "taken off" in request.param:
-        changes["http://thumbsite;"] = "http://thumbsite/;"
+        changes["http://thumbsite; #"] = "http://thumbsite/; #"
     web = make_web(**env) if "asgi" in request.param else gunicorn(tmp_path, child_env | env)
     with (
         web,

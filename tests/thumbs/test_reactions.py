@@ -118,6 +118,7 @@ def test_the_api_sets_and_shows_reactions(give, api, blog, alice):
         ("post", '{"reaction": ""}', "unknown_reaction"),
         ("bookmark", '{"reaction": "like"}', "unknown_reaction"),
         ("post", '{"reaction": ["love"]}', "invalid"),
+        ("post", '{"reactoin": "love"}', "invalid"),
         ("post", '"love"', "invalid"),
         ("post", "reaction=love", "parse_error"),
     ],

@@ -30,6 +30,7 @@ def test_refuses_to_start_without_a_secret_key(refusal):
     assert "Set SECRET_KEY" in refusal({**os.environ, "SECRET_KEY": ""}, "serve")
 
 
+@pytest.mark.with_redis
 def test_refuses_a_redis_that_can_evict_unsynced_likes(refusal, child_env, tmp_path):
     with Redis(tmp_path, options={"maxmemory-policy": "allkeys-lru"}) as redis:
         env = {**child_env, "REDIS_URL": redis.url, "THUMBS_ACCEPT_LOSS": "false"}
@@ -44,7 +45,7 @@ def test_names_a_bad_argument(refusal, argument):
 @pytest.mark.parametrize("command", ["serve", "migrate"])
 def test_commands_say_what_to_do_when_no_server_is_configured(refusal, command):
     env = {name: value for name, value in os.environ.items() if not name.endswith("_URL")}
-    assert "set DATABASE_URL and REDIS_URL" in refusal(env, command)
+    assert "set DATABASE_URL and REDIS_URL" in refusal(env | {"THUMBS_CACHE": "thumbs"}, command)
 
 
 @pytest.mark.parametrize("command", [["seed_demo"], ["create_service_key", "shop"]])

@@ -30,6 +30,8 @@ from thumbs.errors import InvalidId, NeedsGuestToken
 from thumbs.registry import allows_guests, get_type
 from thumbs.values.people import Person
 
+_FIELDS = frozenset({"type", "id", "liked", "reaction"})
+
 
 class OperationView(ApiView):
     """Its handlers give an operation, which proves the caller and counts the limits on its trip.
@@ -153,6 +155,9 @@ class StatesView(OperationView):
 
 
 def _reaction_in(body: Mapping[str, object]) -> str | None:
+    if not body.keys() <= _FIELDS:  # A misspelt `reaction` must not choose the first.
+        unknown = sorted(body.keys() - _FIELDS)[:10]
+        raise exceptions.ValidationError(dict.fromkeys(unknown, _("There is no such field.")))
     reaction = body.get("reaction")
     if reaction is None or isinstance(reaction, str):
         return reaction

@@ -114,7 +114,7 @@ def start_requested() -> None:
             connections.close_all()
 
     if conf().direct:
-        transaction.on_commit(Thread(target=work, daemon=True).start)
+        transaction.on_commit(Thread(target=work, name=_COMPENSATION, daemon=True).start)
 
 
 def compensate_if_due() -> Report | None:

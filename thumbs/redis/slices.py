@@ -173,8 +173,4 @@ def implied_counts(
     keys = (shard.meta, shard.net, *(shard.count + item for item in items))
     if (reply := send(_audit(keys, (cursor_id, *items)))) is None:
         return None
-    implied: list[Tally | None] = []
-    for live, net in zip(reply[::2], map(Tally.parse, reply[1::2]), strict=True):
-        undone = {name: -n for name, n in net.others.items()}
-        implied.append(Tally.parse(live).plus(-net.people, undone) if live else None)
-    return implied
+    return [Tally.parse(text) if text else None for text in reply]

@@ -4,6 +4,7 @@ In every store, a type's **plain** reaction has the name "". So it is just what 
 without reactions is, and only the others cost anything more.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from hashlib import sha1
@@ -31,14 +32,13 @@ class Tally(NamedTuple):
         others = orjson.dumps(dict(self.others)).decode() if self.others else ""
         return f"{self.people}{others}"
 
-    def plus(self, people: int, others: Mapping[str, int]) -> "Tally":
-        sums = {n: self.others.get(n, 0) + others.get(n, 0) for n in {*self.others, *others}}
-        return Tally(max(self.people + people, 0), {n: k for n, k in sums.items() if k > 0})
-
     def moved(self, before: str | None, after: str | None) -> "Tally":
         """Give the tally once a user has changed their reaction. None stands for no like."""
-        others = {name: (name == after) - (name == before) for name in (before, after) if name}
-        return self.plus((after is not None) - (before is not None), others)
+        others = Counter(self.others)
+        others[after or PLAIN] += 1
+        others[before or PLAIN] -= 1
+        del others[PLAIN]
+        return Tally(max(self.people + (after is not None) - (before is not None), 0), +others)
 
 
 def reaction_member(member: str) -> str:

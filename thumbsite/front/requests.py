@@ -1,10 +1,11 @@
 """Reading a whole request from an ASGI server, before any thread is taken for it."""
 
 import sys
-from asyncio import Timeout, timeout
+from asyncio import Timeout, TimerHandle, get_running_loop, timeout
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from io import BytesIO
+from time import monotonic
 from typing import Any
 from wsgiref.types import WSGIEnvironment
 
@@ -18,6 +19,7 @@ from thumbs.errors import RequestTimeout
 BODY_SECONDS = 15
 BYTES_UNDER_WAY = 64 * 1024 * 1024  # Of all the bodies that are still arriving.
 _KEYS_KEPT = 500
+_LOOK_EVERY = 0.25
 
 Scope = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
@@ -63,18 +65,25 @@ def _joined(headers: Iterable[tuple[bytes, bytes]]) -> WSGIEnvironment:
 
 
 class Bodies:
-    """When those that are still arriving fill their room, the oldest one's time is up."""
+    """A body's time is up after BODY_SECONDS, or when it is the oldest and they fill their room.
+
+    One timer serves them all. One for each would cost a like with a body a tenth of its time.
+    """
 
     def __init__(self) -> None:
+        self._began: dict[Timeout, float] = {}
         self._sizes: dict[Timeout, int] = {}
         self._total = 0
+        self._timer: TimerHandle | None = None
 
     async def read(self, environ: WSGIEnvironment, receive: Receive) -> bytes:
         """Give the body, or raise an error that says why it was not waited for."""
         most, body = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, bytearray()
         if int(environ.get("CONTENT_LENGTH", 0)) > most:
             raise RequestDataTooBig
-        deadline = timeout(BODY_SECONDS)
+        self._began[deadline := timeout(None)] = monotonic()
+        if not self._timer:
+            self._timer = get_running_loop().call_later(_LOOK_EVERY, self._end_the_overdue)
         try:
             async with deadline:
                 while True:
@@ -91,6 +100,14 @@ class Bodies:
             raise RequestTimeout from None
         finally:
             self._total -= self._sizes.pop(deadline, 0)
+            del self._began[deadline]
+
+    def _end_the_overdue(self) -> None:
+        again, since = get_running_loop().call_later, monotonic() - BODY_SECONDS
+        self._timer = again(_LOOK_EVERY, self._end_the_overdue) if self._began else None
+        for deadline, began in self._began.items():
+            if began < since and not deadline.expired():
+                deadline.reschedule(0)
 
     def _make_room(self, deadline: Timeout, size: int) -> None:
         self._total += size - self._sizes.get(deadline, 0)
