@@ -40,7 +40,7 @@ OTHER_RATIOS = [
     ("direct", "vote"),
     ("one_item", "token"),
     ("reaction", "token"),
-    ("view", "token"),
+    ("view", "jwt"),
     ("view", "jwt"),
     ("blog_list", "stock_list"),
 ]

@@ -55,9 +55,11 @@ def body_of(request: HttpRequest) -> Mapping[str, object]:
         body = request.body or _chunked(request.META)
     except RawPostDataException:  # A middleware has read it as a form.
         raise UnsupportedMediaType(_FORM) from None
-    if not body or _EMPTY_FORM.fullmatch(body):
+    if not body:
         return {}
-    if body.startswith(b"--"):
+    if body[:2] == b"--":
+        if _EMPTY_FORM.fullmatch(body):
+            return {}
         raise UnsupportedMediaType(_FORM)
     data = _loads(body)
     if data is None or isinstance(data, dict):

@@ -30,7 +30,7 @@ from thumbs.sync import durability
 from thumbs.values.items import Item
 from thumbs.values.people import directory
 from thumbs.values.states import Outcome
-from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally
+from thumbs.values.tallies import NO_OTHERS, PLAIN, parts_of
 
 _REFUSALS = {state.NO_ITEM: ItemNotFound, state.CLOSED: ItemClosed, state.OWN_ITEM: OwnItem}
 
@@ -179,7 +179,7 @@ def _take(shard: Shard, writes: Sequence[Write], reply: list[Any]) -> None:
             if isinstance(number, int):
                 outcome.count = number
             else:
-                outcome.count, write.others = Tally.parse(number)
+                outcome.count, write.others = parts_of(number)
         else:
             unmade.append((write, code, number))
     hear_admissions(unmade)

@@ -25,8 +25,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        people, brace, rest = text.partition(";")[0].partition("{")  # A rule may follow.
-        return cls(int(people), orjson.loads(brace + rest) if brace else NO_OTHERS)
+        return cls(*parts_of(text.partition(";")[0]))  # A rule may follow.
 
     def __str__(self) -> str:
         others = orjson.dumps(dict(self.others)).decode() if self.others else ""
@@ -39,6 +38,13 @@ class Tally(NamedTuple):
         others[before or PLAIN] -= 1
         del others[PLAIN]
         return Tally(max(self.people + (after is not None) - (before is not None), 0), +others)
+
+
+def parts_of(tally: str) -> tuple[int, Mapping[str, int]]:
+    start = tally.find("{")
+    return (
+        (int(tally[:start]), orjson.loads(tally[start:])) if start > 0 else (int(tally), NO_OTHERS)
+    )
 
 
 def reaction_member(member: str) -> str:

@@ -1,6 +1,6 @@
 """Viewers and their addresses, as hashes that mean nothing without SECRET_KEY."""
 
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2s
 from typing import NamedTuple, Self
 
@@ -24,7 +24,6 @@ class Viewer(NamedTuple):
         return cls(int.from_bytes(hashed[:4]), hashed[4:])
 
 
-@lru_cache(maxsize=10_000)
 def bucket_of(address: str) -> str:
     """Give one of 65,536 names, each of which many addresses have."""
     return _hash(address, 2).hex()

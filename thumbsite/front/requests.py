@@ -1,7 +1,7 @@
 """Reading a whole request from an ASGI server, before any thread is taken for it."""
 
 import sys
-from asyncio import Timeout, TimerHandle, get_running_loop, timeout
+from asyncio import CancelledError, TimerHandle, current_task, get_running_loop
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from io import BytesIO
@@ -67,56 +67,58 @@ def _joined(headers: Iterable[tuple[bytes, bytes]]) -> WSGIEnvironment:
 class Bodies:
     """A body's time is up after BODY_SECONDS, or when it is the oldest and they fill their room.
 
-    One timer serves them all. One for each would cost a like with a body a tenth of its time.
+    One timer serves them all. A `timeout` for each would cost a reaction a tenth of its time.
     """
 
     def __init__(self) -> None:
-        self._began: dict[Timeout, float] = {}
-        self._sizes: dict[Timeout, int] = {}
+        self._began: dict[Any, float] = {}  # By the task that waits for it.
+        self._sizes: dict[Any, int] = {}
         self._total = 0
         self._timer: TimerHandle | None = None
 
     async def read(self, environ: WSGIEnvironment, receive: Receive) -> bytes:
         """Give the body, or raise an error that says why it was not waited for."""
         most, body = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, bytearray()
-        if int(environ.get("CONTENT_LENGTH", 0)) > most:
+        if (length := int(environ.get("CONTENT_LENGTH", -1))) > most:
             raise RequestDataTooBig
-        self._began[deadline := timeout(None)] = monotonic()
+        task: Any = current_task()
+        self._began[task] = monotonic()
         if not self._timer:
             self._timer = get_running_loop().call_later(_LOOK_EVERY, self._end_the_overdue)
         try:
-            async with deadline:
-                while True:
-                    message = await receive()
-                    if message["type"] != "http.request":
-                        raise UnreadablePostError("The connection closed before the body's end.")
-                    body += message.get("body", b"")
-                    if len(body) > most:
-                        raise RequestDataTooBig
-                    if not message.get("more_body"):
-                        return bytes(body)
-                    self._make_room(deadline, len(body))
-        except TimeoutError:
+            while (message := await receive())["type"] == "http.request":
+                body += message.get("body", b"")
+                if (size := len(body)) > most:
+                    raise RequestDataTooBig
+                # Waiting for the server to say so too would take a second turn.
+                if size == length or not message.get("more_body"):
+                    return bytes(body)
+                self._make_room(task, size)
+        except CancelledError:
+            if task in self._began or task.uncancel():  # It was not only this that cancelled it.
+                raise
             raise RequestTimeout from None
         finally:
-            self._total -= self._sizes.pop(deadline, 0)
-            del self._began[deadline]
+            self._total -= self._sizes.pop(task, 0)
+            self._began.pop(task, None)
+        raise UnreadablePostError("The connection closed before the body's end.")
+
+    def _make_room(self, task: Any, size: int) -> None:
+        self._total += size - self._sizes.get(task, 0)
+        self._sizes[task] = size
+        while self._total > BYTES_UNDER_WAY:
+            self._end(next(iter(self._sizes)))
 
     def _end_the_overdue(self) -> None:
         again, since = get_running_loop().call_later, monotonic() - BODY_SECONDS
         self._timer = again(_LOOK_EVERY, self._end_the_overdue) if self._began else None
-        for deadline, began in self._began.items():
-            if began < since and not deadline.expired():
-                deadline.reschedule(0)
+        for task in [task for task, began in self._began.items() if began < since]:
+            self._end(task)
 
-    def _make_room(self, deadline: Timeout, size: int) -> None:
-        self._total += size - self._sizes.get(deadline, 0)
-        self._sizes[deadline] = size
-        while self._total > BYTES_UNDER_WAY:
-            oldest = next(iter(self._sizes))
-            self._total -= self._sizes.pop(oldest)
-            if not oldest.expired():
-                oldest.reschedule(0)
+    def _end(self, task: Any) -> None:
+        self._total -= self._sizes.pop(task, 0)
+        del self._began[task]
+        task.cancel()
 
 
 def with_body(environ: WSGIEnvironment, body: bytes) -> WSGIEnvironment:
