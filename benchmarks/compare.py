@@ -41,7 +41,6 @@ OTHER_RATIOS = [
     ("one_item", "token"),
     ("reaction", "token"),
     ("view", "jwt"),
-    ("view", "jwt"),
     ("blog_list", "stock_list"),
 ]
 
