@@ -13,7 +13,7 @@ from pathlib import Path
 
 import django
 
-from benchmarks import compare, databases, live, soak, upgrade
+from benchmarks import compare, databases, items, live, people, soak, upgrade
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
@@ -25,7 +25,8 @@ from thumbsite.dev.databases import DATABASES
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    suites = ["compare", "scale", "store", "databases", "rankings", "upgrade", "soak", "live"]
+    suites = ["compare", "soak", "live", "upgrade", "databases"]
+    suites += ["scale", "store", "rankings", "items", "people"]
     add("suite", nargs="?", choices=suites, default="compare")
     add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
         "--rows",
         type=int,
         default=2_000_000,
-        help="of the large table; store uses a fifth",
+        help="of the large table; items uses a half, store a fifth, and people a tenth",
     )
     add("--streams", type=int, default=10_000, help="live: the open ones; default: %(default)s")
     add("--json", type=Path, help="write every sample to this file")
@@ -73,6 +74,7 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
         stack = kind(
             Path(folder), users=options.users, blogs=options.blogs, database=options.database
         )
+        stack.env |= {"items": items.SETTINGS, "people": people.SETTINGS}.get(options.suite, {})
         cleanup.enter_context(stack.running())
         return stack
 
@@ -101,17 +103,27 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
     elif options.suite == "soak":
         soak.run(stack, figures, seconds=options.seconds or 600, members=options.members)
     else:
-        os.environ.clear()  # These call the product in this process too.
-        os.environ.update(stack.env)
-        django.setup()
-        from benchmarks import rankings, scale, throughput
+        measure_in_process(options.suite, stack, figures, options.rows)
 
-        if options.suite == "scale":
-            scale.Scale(stack, figures).run(options.rows)
-        elif options.suite == "rankings":
-            rankings.Rankings(stack, figures).run(options.rows)
-        else:
-            throughput.Throughput(stack, figures).run(options.rows // 5)
+
+def measure_in_process(suite: str, stack: Stack, figures: Figures, rows: int) -> None:
+    """Run a suite that calls the product in this process too."""
+    os.environ.clear()
+    os.environ.update(stack.env)
+    django.setup()
+    from benchmarks import rankings, scale, throughput
+
+    match suite:
+        case "scale":
+            scale.Scale(stack, figures).run(rows)
+        case "store":
+            throughput.Throughput(stack, figures).run(rows // 5)
+        case "rankings":
+            rankings.Rankings(stack, figures).run(rows)
+        case "items":
+            items.run(stack, figures, rows)
+        case "people":
+            people.run(stack, figures, rows // 10)
 
 
 def main() -> None:

@@ -1,25 +1,20 @@
 """Time items' details on a small and a large table, and the webhook with a slow receiver."""
 
-import argparse
 import json
-import os
 import secrets
-import tempfile
 import time
 from base64 import b64encode
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from statistics import median
 from threading import Thread
 
-import django
 import httpx
 
 from benchmarks.figures import Figures
 from benchmarks.stack import Stack
-from thumbsite.dev.databases import DATABASES
 
+SETTINGS = {f"THUMBS_{kind}_TYPES": "page" for kind in ("EXTERNAL", "LISTED", "NO_SELF")}
 SAMPLES = 41
 EVENTS = 30_000
 
@@ -106,23 +101,7 @@ def events(figures: Figures) -> None:
         server.shutdown()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.items", description=__doc__)
-    parser.add_argument("--database", choices=DATABASES, default="mysql")
-    parser.add_argument("--rows", type=int, default=1_000_000, help="of the large table")
-    options, figures = parser.parse_args(), Figures()
-    with tempfile.TemporaryDirectory(prefix="thumbsite-bench-") as folder:
-        stack = Stack(Path(folder), users=400, blogs=10, database=options.database)
-        stack.env |= {f"THUMBS_{kind}_TYPES": "page" for kind in ("EXTERNAL", "LISTED", "NO_SELF")}
-        with stack.running():
-            os.environ.clear()
-            os.environ.update(stack.env)
-            django.setup()
-            stack.pause_sync()
-            items(stack, figures, options.rows)
-            events(figures)
-    print(figures.tables())
-
-
-if __name__ == "__main__":
-    main()
+def run(stack: Stack, figures: Figures, rows: int) -> None:
+    stack.pause_sync()
+    items(stack, figures, rows // 2)
+    events(figures)

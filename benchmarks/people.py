@@ -1,20 +1,16 @@
 """Time `among`, merges and a guest's like on small and large data."""
 
-import argparse
-import os
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from statistics import median
 
-import django
 import httpx
 
 from benchmarks.figures import Figures
 from benchmarks.stack import Stack
-from thumbsite.dev.databases import DATABASES
+
+SETTINGS = dict.fromkeys(("THUMBS_EXTERNAL_TYPES", "THUMBS_GUEST_TYPES"), "page")
 
 
 def seconds(call: Callable[[], httpx.Response], samples: int = 1) -> float:
@@ -26,7 +22,7 @@ def seconds(call: Callable[[], httpx.Response], samples: int = 1) -> float:
     return median(times)
 
 
-def measure(stack: Stack, figures: Figures, rows: int) -> None:
+def run(stack: Stack, figures: Figures, rows: int) -> None:
     from benchmarks.callers import Callers, member
     from thumbs import services
     from thumbs.redis.keys import shards
@@ -72,23 +68,3 @@ def measure(stack: Stack, figures: Figures, rows: int) -> None:
     for name, token, item in ("guest", guest, "page/1"), ("token", account, "blog/1"):
         took = seconds(partial(client(token).put, f"/thumbs/{item}"), 201)
         figures.add(f"A lone warm like by a {name}, ms", took * 1000)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.people", description=__doc__)
-    parser.add_argument("--database", choices=DATABASES, default="mysql")
-    parser.add_argument("--rows", type=int, default=200_000, help="likers of the large item")
-    options, figures = parser.parse_args(), Figures()
-    with tempfile.TemporaryDirectory(prefix="thumbsite-bench-") as folder:
-        stack = Stack(Path(folder), users=10, blogs=10, database=options.database)
-        stack.env |= dict.fromkeys(("THUMBS_EXTERNAL_TYPES", "THUMBS_GUEST_TYPES"), "page")
-        with stack.running():
-            os.environ.clear()
-            os.environ.update(stack.env)
-            django.setup()
-            measure(stack, figures, options.rows)
-    print(figures.tables())
-
-
-if __name__ == "__main__":
-    main()
