@@ -69,18 +69,18 @@ def runnable(works: set[str]) -> set[str]:
 
 
 def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -> None:
-    def start(kind: Callable[..., Stack]) -> Stack:
+    def start(kind: Callable[..., Stack], database: str = options.database) -> Stack:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="thumbsite-bench-"))
-        stack = kind(
-            Path(folder), users=options.users, blogs=options.blogs, database=options.database
-        )
+        stack = kind(Path(folder), users=options.users, blogs=options.blogs, database=database)
         stack.env |= {"items": items.SETTINGS, "people": people.SETTINGS}.get(options.suite, {})
         cleanup.enter_context(stack.running())
         return stack
 
     if options.suite == "databases":
-        sizes = [f"--{name}={vars(options)[name]}" for name in ("users", "blogs", "rounds")]
-        databases.run(figures, rows=options.rows, sizes=sizes)
+        sizes = [f"--{name}={vars(options)[name]}" for name in ("users", "blogs")]
+        databases.storing(figures, rows=options.rows, sizes=sizes)
+        both = start(Stack, "mysql"), start(Stack, "postgres")
+        databases.cold_likes(*both, figures, rounds=options.rounds)
         return
     stack = start(Stack)
     if options.suite == "compare":

@@ -1,4 +1,4 @@
-"""PostgreSQL beside MySQL: the sync, an import and a cold like, each in a process of its own."""
+"""PostgreSQL beside MySQL: the sync, an import and a cold like."""
 
 import json
 import subprocess
@@ -8,25 +8,37 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import RATE, Figures
+from benchmarks.stack import Stack
+from benchmarks.timer import Timer
+from benchmarks.ways import Ways
 from thumbsite.dev.databases import DATABASES
 
-COLD = "new_user"
 STORING = {
     "Sync": "Sync, changes/s",
     "Import": "Import of random likes, rows/s with start-up",
 }
 
 
-def run(figures: Figures, *, rows: int, sizes: list[str]) -> None:
+def storing(figures: Figures, *, rows: int, sizes: list[str]) -> None:
+    """Each database has a process of its own, since Django knows only one default."""
     for database in DATABASES:
         store = _measure(database, "store", f"--rows={rows}", *sizes)
-        cold = _measure(database, "compare", *sizes, "--only", COLD)[COLD][RATE]
-        rates = {work: store[name] for work, name in STORING.items()} | {"Cold like": cold}
-        for work, samples in rates.items():
-            for rate in samples:
+        for work, name in STORING.items():
+            for rate in store[name]:
                 figures.add_run(f"{work} on {database}", {RATE: rate})
-    for work in rates:
+    for work in STORING:
         figures.compare(f"{work} on postgres", f"{work} on mysql", "× MySQL")
+
+
+def cold_likes(mysql: Stack, postgres: Stack, figures: Figures, *, rounds: int) -> None:
+    ways = [
+        Ways(Timer(stack, stack.web, figures, 2, f" on {name}"), sync_seconds=0, members=0)
+        for name, stack in {"mysql": mysql, "postgres": postgres}.items()
+    ]
+    for _ in range(rounds):
+        for each in ways:
+            each.new_user()
+    figures.compare("new_user on postgres", "new_user on mysql", "× MySQL")
 
 
 def _measure(database: str, *arguments: str) -> dict[str, Any]:
