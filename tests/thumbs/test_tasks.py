@@ -2,7 +2,7 @@
 
 import json
 from datetime import timedelta
-from threading import Event
+from threading import Event, Thread
 
 import pytest
 from django.db import connection
@@ -15,6 +15,7 @@ from thumbs import tasks
 from thumbs.db.dialect import sql
 from thumbs.db.locks import sole
 from thumbs.models import EventBatch, SyncCursor
+from thumbs.ops import jobs
 from thumbs.services import like
 from thumbs.signals import thumb_changed
 from thumbsite.dev.waiting import wait_for
@@ -124,3 +125,27 @@ def test_a_sync_that_outlasts_a_beat_is_followed_at_once(settings, monkeypatch, 
     monkeypatch.setattr(tasks.sync_shard, "apply_async", lambda args: tasks.sync_shard(*args))
     tasks.sync_shard(0)
     assert len(ended) - 1 == runs
+
+
+@pytest.mark.one_node
+@pytest.mark.with_redis
+def test_a_command_waits_for_the_run_that_is_under_way(settings, monkeypatch, alice, blog):
+    def end_the_other_run(_seconds):
+        seen.append(stored_count(blog.pk))
+        released.set()
+
+    def hold():
+        with sole("sync.0"):
+            held.set()
+            released.wait(60)
+        connection.close()
+
+    settings.THUMBS_SHARDS = 1
+    like(alice, "blog", blog.pk)
+    SyncCursor.objects.update(advanced_at=timezone.now() + timedelta(seconds=20))
+    seen, held, released = [], Event(), Event()
+    Thread(target=hold).start()
+    held.wait(60)
+    monkeypatch.setattr("thumbs.sync.runs.sleep", end_the_other_run)
+    assert jobs.sync_all() == 1
+    assert set(seen) == {0}

@@ -55,7 +55,7 @@ def sync_all(*, budget: float = inf, progress: Progress | None = None) -> int:
     outage = None
     for shard in shards():
         try:
-            runs.sync(shard, budget=budget, progress=count)
+            runs.sync_in_turn(shard, budget=budget, progress=count)
         except Unavailable as error:
             outage = outage or error
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 from threading import Lock
-from time import monotonic
+from time import monotonic, sleep
 
 from django.utils import timezone
 
@@ -45,14 +45,24 @@ def sync(shard: Shard, *, budget: float = inf, progress: Progress | None = None)
         last_step = step
 
 
-def sync_unless_under_way(shard: Shard, *, budget: float) -> bool:
+def sync_unless_under_way(shard: Shard, *, budget: float, progress: Progress | None = None) -> bool:
     """Sync, unless another such run is getting on with it. Two would only repeat each other."""
     with sole(f"sync.{shard.number}") as alone:
         advanced = SyncCursor.objects.filter(shard=shard.number).values_list("advanced_at")
         if alone or all(not at or age(at) > STALLED_SECONDS for (at,) in advanced):
-            sync(shard, budget=budget)
+            sync(shard, budget=budget, progress=progress)
             return True
     return False
+
+
+def sync_in_turn(shard: Shard, *, budget: float, progress: Progress | None = None) -> None:
+    """Sync after any run that is under way, or beside it once it has stored all up to now."""
+    stored = SyncCursor.objects.filter(shard=shard.number, stored_until__gte=timezone.now())
+    while not stored.exists():
+        if sync_unless_under_way(shard, budget=budget, progress=progress):
+            return
+        sleep(0.1)
+    sync(shard, budget=budget, progress=progress)
 
 
 def store(shard: Shard, records: Sequence[Record]) -> None:
