@@ -13,6 +13,8 @@ from thumbsite.dev.home import IMPORT_ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("wrk"), reason="The benchmarks need wrk.")
 
+counts_lookups = pytest.mark.database("mysql")  # PostgreSQL reports them seconds later.
+
 BRIEFLY = "--rounds=1 --seconds=0.2 --sync-seconds=0.5"
 
 
@@ -29,6 +31,7 @@ def run(folder, arguments):
     return json.loads(samples.read_text())
 
 
+@counts_lookups
 def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(benchmark, tmp_path):
     chart = tmp_path / "likes.svg"
     figures = benchmark(tmp_path, f"{BRIEFLY} --chart={chart}")
@@ -45,6 +48,7 @@ def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(benchmark, tm
     assert "A JWT from a browser" in chart.read_text()
 
 
+@counts_lookups
 def test_a_cluster_is_compared_with_one_node(benchmark, tmp_path):
     figures = benchmark(tmp_path, f"{BRIEFLY} --cluster --only returning jwt")
 
