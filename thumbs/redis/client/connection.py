@@ -135,9 +135,9 @@ def _explained(reply: Exception) -> Exception:
 
 
 def _raising(replies: list[Any]) -> list[Any]:
-    for reply in replies:
-        if isinstance(reply, Exception):
-            raise reply
+    """A command's own failure tells more than a shortfall of replicas, so it comes first."""
+    if errors := [reply for reply in replies if isinstance(reply, Exception)]:
+        raise min(errors, key=lambda error: isinstance(error, OutcomeUnknown))
     return replies
 
 
