@@ -13,12 +13,13 @@ from pathlib import Path
 
 import django
 
-from benchmarks import compare, databases, items, live, people, soak, upgrade
+from benchmarks import compare, databases, live, soak, upgrade
 from benchmarks.chart import chart
 from benchmarks.figures import Figures
 from benchmarks.rivals import on_node
 from benchmarks.stack import ClusterStack, OtherStack, Stack
 from benchmarks.timer import Timer
+from benchmarks.width.stack import WideStack
 from thumbsite.dev.databases import DATABASES
 
 
@@ -26,9 +27,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     suites = ["compare", "soak", "live", "upgrade", "databases"]
-    suites += ["scale", "store", "rankings", "items", "people"]
+    suites += ["scale", "store", "rankings", "width"]
     add("suite", nargs="?", choices=suites, default="compare")
-    add("--database", choices=DATABASES, default="mysql", help="default: %(default)s")
+    add("--database", choices=[*DATABASES, "sqlite"], default="mysql", help="default: %(default)s")
     add("--users", type=int, default=20_000, help="local accounts; default: %(default)s")
     add("--blogs", type=int, default=10_000, help="default: %(default)s")
     add("--members", type=int, default=1_000_000, help="a host's users, in the mix and the soak")
@@ -37,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
         "--rows",
         type=int,
         default=2_000_000,
-        help="of the large table; items uses a half, store a fifth, and people a tenth",
+        help="of the large table; store uses a fifth, and width a tenth",
     )
     add("--streams", type=int, default=10_000, help="live: the open ones; default: %(default)s")
     add("--json", type=Path, help="write every sample to this file")
@@ -50,7 +51,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--against", type=Path, metavar="CHECKOUT", help="also time another checkout's product")
     add("--rate", type=float, help="likes a second in token_sync and sustained; default: no limit")
     add("--chart", type=Path, help="write an SVG chart to this file")
+    add = parser.add_argument_group("width").add_argument
+    add("--direct", action="store_true", help="in direct mode, as SQLite always is")
+    add("--matching", default="", metavar="REGEX", help="time only the calls with such names")
+    add("--samples", type=int, default=15, help="the most of each call; default: %(default)s")
     options = parser.parse_args()
+    if options.suite != "width" and (options.direct or options.database == "sqlite"):
+        parser.error("--direct and --database sqlite need the suite width")
     if options.suite != "compare" and (options.chart or options.cluster):
         parser.error("--chart and --cluster need the suite compare")
     if "half_rate" in options.only and "token" not in options.only:
@@ -72,7 +79,6 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
     def start(kind: Callable[..., Stack], database: str = options.database) -> Stack:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="thumbsite-bench-"))
         stack = kind(Path(folder), users=options.users, blogs=options.blogs, database=database)
-        stack.env |= {"items": items.SETTINGS, "people": people.SETTINGS}.get(options.suite, {})
         cleanup.enter_context(stack.running())
         return stack
 
@@ -82,7 +88,7 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
         both = start(Stack, "mysql"), start(Stack, "postgres")
         databases.cold_likes(*both, figures, rounds=options.rounds)
         return
-    stack = start(Stack)
+    stack = start(partial(WideStack, direct=options.direct) if options.suite == "width" else Stack)
     if options.suite == "compare":
         others = {compare.ON_CLUSTER: start(ClusterStack)} if options.cluster else {}
         if options.against:
@@ -103,27 +109,29 @@ def measure(options: argparse.Namespace, figures: Figures, cleanup: ExitStack) -
     elif options.suite == "soak":
         soak.run(stack, figures, seconds=options.seconds or 600, members=options.members)
     else:
-        measure_in_process(options.suite, stack, figures, options.rows)
+        measure_in_process(options, stack, figures)
 
 
-def measure_in_process(suite: str, stack: Stack, figures: Figures, rows: int) -> None:
+def measure_in_process(options: argparse.Namespace, stack: Stack, figures: Figures) -> None:
     """Run a suite that calls the product in this process too."""
     os.environ.clear()
     os.environ.update(stack.env)
     django.setup()
     from benchmarks import rankings, scale, throughput
+    from benchmarks.width import timing
 
-    match suite:
+    rows = options.rows
+    match options.suite:
         case "scale":
             scale.Scale(stack, figures).run(rows)
         case "store":
             throughput.Throughput(stack, figures).run(rows // 5)
         case "rankings":
             rankings.Rankings(stack, figures).run(rows)
-        case "items":
-            items.run(stack, figures, rows)
-        case "people":
-            people.run(stack, figures, rows // 10)
+        case "width":
+            timing.run(
+                stack, figures, rows=rows // 10, matching=options.matching, samples=options.samples
+            )
 
 
 def main() -> None:

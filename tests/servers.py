@@ -55,7 +55,9 @@ def pytest_addoption(parser):
         "--cluster", action="store_true", help="keep the likes in a Redis Cluster of 3 primaries"
     )
     parser.addoption(
-        "--scale-out", action="store_true", help="also run the slow failover and broker tests"
+        "--scale-out",
+        action="store_true",
+        help="also run the slow failover, broker and benchmark tests",
     )
     parser.addoption("--firefox", action="store_true", help="run the browser tests in Firefox")
     parser.addoption(

@@ -68,6 +68,20 @@ def test_the_rankings_benchmark_runs(benchmark, tmp_path):
     assert benchmark(tmp_path, "rankings --rows=6000")["month, all items, ms"][0] > 0
 
 
+@pytest.mark.scale_out
+def test_every_call_of_the_wide_benchmark_succeeds_at_both_sizes(benchmark, tmp_path):
+    figures = benchmark(tmp_path, "width --rows=10000 --samples=1")
+
+    assert {name.partition(":")[0] for name in figures} == {
+        "HTTP",
+        "Python",
+        "Page",
+        "Admin",
+        "Job",
+    }
+    assert all(cells["× usual"][0] > 0 for cells in figures.values())
+
+
 def test_every_open_stream_gets_a_like(benchmark, tmp_path):
     assert benchmark(tmp_path, "live --streams=20 --seconds=0.1")["Open streams"] == [20]
 

@@ -37,7 +37,8 @@ class Stack:
         self.beat = Process("beat", self.folder, BEAT, env=self.env, echo=echo)
         self.web = Web(self.folder, port=port, env=self.env, echo=echo)
         self.application = [self.worker, self.beat, self.web]
-        self.processes = [self.database, self.redis, *self.application]
+        self.backends = [self.database, self.redis]
+        self.processes = [*self.backends, *self.application]
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -46,7 +47,7 @@ class Stack:
             process.kill()  # Left by a run that was killed. The stores lose nothing.
         require_free_port("127.0.0.1", self.web.port)
         with ExitStack() as cleanup:
-            for store in (self.database, self.redis):
+            for store in self.backends:
                 cleanup.callback(self.end, store)
                 store.start()
             self.manage("migrate")
