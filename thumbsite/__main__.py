@@ -1,5 +1,7 @@
 """The `thumbsite` command, which is `manage.py` for an installed wheel."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -41,6 +43,7 @@ def require_stores(arguments: list[str]) -> None:
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "thumbsite.settings")
+    atexit.register(gc.freeze)  # Or Python would walk all of Django's objects before it exits.
     require_stores(sys.argv[1:])
     execute_from_command_line()
 

@@ -9,6 +9,5 @@ class UsersConfig(AppConfig):
     def ready(self) -> None:
         from thumbs.values.people import register_directory
         from users import checks, expiry, external  # noqa: F401
-        from users.api import schema  # noqa: F401
 
         register_directory(external)

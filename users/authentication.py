@@ -18,7 +18,7 @@ from rest_framework.request import Request
 from thumbs.access.callers import prove
 from thumbs.access.claimed import ClaimedUser
 from thumbs.access.credentials import Claim, Ticket
-from users import external, jwts, service_keys, sessions, tokens
+from users import bearers, external, jwts, service_keys, sessions, tokens
 from users.errors import InvalidUserId, ServiceKeyRequired
 
 CLAIMS_KEPT = 50_000  # About 50 MB.
@@ -84,7 +84,7 @@ def _claim(header: str, acts_for: str | None) -> Claim:
             _("Authorization must be Bearer and then a token, a service key or a JWT.")
         )
     if secret := match["key"]:
-        key = service_keys.ticket(secret)
+        key = bearers.key_ticket(secret)
         if acts_for is None:
             return Claim(key, names_user=False, from_host=True, is_service=True)
         if not acts_for:
@@ -94,8 +94,10 @@ def _claim(header: str, acts_for: str | None) -> Claim:
         )
     if secret := match["token"]:
         if acts_for is not None:
-            return Claim(tokens.ticket(secret), _refusing(ServiceKeyRequired), remembered=False)
-        return Claim(tokens.ticket(secret))
+            return Claim(
+                bearers.token_ticket(secret), _refusing(ServiceKeyRequired), remembered=False
+            )
+        return Claim(bearers.token_ticket(secret))
     subject, expires = jwts.read(match["jwt"])
     if acts_for is not None:
         raise ServiceKeyRequired

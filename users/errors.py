@@ -1,23 +1,8 @@
 """What can go wrong with accounts and credentials, each with its stable code and HTTP status."""
 
-from typing import Any
-
 from django.utils.translation import gettext_lazy as _
-from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 
 from thumbs.errors import ThumbsError
-
-
-class BadCredential(AuthenticationFailed):
-    """DRF would translate the message at once, on a thread that many requests share."""
-
-    def __init__(self, message: Any) -> None:
-        self.detail = message
-
-
-class NotSignedIn(NotAuthenticated):
-    def __init__(self) -> None:
-        self.detail = self.default_detail  # type: ignore[assignment]
 
 
 class WrongCredentials(ThumbsError):

@@ -1,36 +1,17 @@
 """Service keys, with which a host system's server calls."""
 
-from collections.abc import Collection
 from secrets import token_urlsafe
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
-from django.utils.translation import gettext_lazy as _
 
 from thumbs.access import tickets
-from thumbs.access.credentials import Ticket
-from users import queries
-from users.errors import BadCredential
 from users.models import ServiceKey
 from users.tokens import digest
 
 PATTERN = r"tsk_[A-Za-z0-9_-]{43}"
-
-
-def ticket(secret: str) -> Ticket:
-    return Ticket(digest(secret), verify)
-
-
-def verify(digests: Collection[str], writes: bool) -> dict[str, tickets.Standing | Exception]:
-    working = queries.working_service_keys(digests)
-    return {
-        each: tickets.Standing(tickets.SERVICE)
-        if each in working
-        else BadCredential(_("The service key is unknown or revoked."))
-        for each in digests
-    }
 
 
 def create(name: str, secret: str | None = None) -> tuple[str, ServiceKey]:

@@ -8,12 +8,17 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
+from rest_framework.exceptions import NotAuthenticated
 
 from thumbs.access.credentials import Ticket
 from thumbs.access.tickets import Standing
 from thumbs.values.people import NOBODY, Person
-from users.errors import NotSignedIn
 from users.models import User
+
+
+class NotSignedIn(NotAuthenticated):
+    def __init__(self) -> None:
+        self.detail = self.default_detail  # type: ignore[assignment]
 
 
 def ticket(session_key: str) -> Ticket:

@@ -1,37 +1,16 @@
 """The tokens of local accounts: `<user id>.<random>`, of which only a digest is kept."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import timedelta
 from hashlib import sha256
 from secrets import token_urlsafe
-from time import time
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
-from thumbs.access.credentials import Ticket
-from thumbs.access.tickets import Standing
-from users import queries
-from users.errors import BadCredential
 from users.models import Token, User
 
 PATTERN = r"[1-9][0-9]{0,17}\.[A-Za-z0-9_-]{43}"
-
-
-def ticket(secret: str) -> Ticket:
-    return Ticket(digest(secret), verify)
-
-
-def verify(digests: Collection[str], writes: bool) -> dict[str, Standing | Exception]:
-    now, rows = time(), queries.tokens(digests)
-
-    def verdict(row: queries.TokenRow | None) -> Standing | Exception:
-        if row and (seconds := row.expires_ms / 1000 - now) > 0:
-            return Standing(str(row.person), seconds)
-        return BadCredential(_("The token is unknown, expired or revoked."))
-
-    return {each: verdict(rows.get(each)) for each in digests}
 
 
 def digest(secret: str) -> str:

@@ -1,6 +1,8 @@
 """The commands of an operator, and the status that they show."""
 
 import json
+import subprocess
+import sys
 from io import StringIO
 
 import pytest
@@ -30,6 +32,20 @@ def test_sync_stores_what_waits(alice, blog):
     like(alice, "blog", blog.pk)
     assert "Changes stored: 1." in run("sync_thumbs")
     assert_settled(blog, alice)
+
+
+def test_a_command_checks_its_own_settings_and_loads_no_views(child_env):
+    def sync_with(**settings):
+        command = [sys.executable, "-v", "manage.py", "sync_thumbs"]
+        env = child_env | settings
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+    done = sync_with()
+    assert "Changes stored: 0." in done.stdout
+    assert "import 'thumbs.sync.loop'" in done.stderr
+    for module in ("thumbsite.urls", "rest_framework.exceptions", "drf_spectacular.openapi"):
+        assert f"import '{module}'" not in done.stderr
+    assert "SystemCheckError" in sync_with(THUMBS_USER_RATE="often").stderr
 
 
 def test_a_dry_run_reports_what_a_real_one_repairs(alice, blog):

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from thumbs.errors import Unavailable
-from users import authentication, tokens
+from users import authentication, bearers, tokens
 from users.models import Token, User, revoke_tokens
 
 
@@ -192,7 +192,7 @@ def test_a_wipe_logs_nobody_out_and_revives_nothing(api, carol, warm, item, redi
 
 
 def test_a_renewal_that_read_mysql_before_a_logout_revives_nothing(api, alice, item, monkeypatch):
-    verify = tokens.verify
+    verify = bearers.verify_tokens
 
     def verify_then_lose_the_race(digests, writes):
         verdicts = verify(digests, writes)
@@ -201,7 +201,7 @@ def test_a_renewal_that_read_mysql_before_a_logout_revives_nothing(api, alice, i
 
     client = api(alice)
     with monkeypatch.context() as patch:
-        patch.setattr(tokens, "verify", verify_then_lose_the_race)
+        patch.setattr(bearers, "verify_tokens", verify_then_lose_the_race)
         assert client.get(item).status_code == 200
     authentication.forget_claims()
     assert client.put(item).status_code == 401

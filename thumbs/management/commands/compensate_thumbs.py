@@ -1,14 +1,15 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.ops import jobs
 from thumbs.registry import all_types
 from thumbs.sync.compensate import Confirmed
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Find and repair items whose rows, stored count, mirror column or live count disagree."
 
     def add_arguments(self, parser: CommandParser) -> None:

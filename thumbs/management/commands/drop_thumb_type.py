@@ -1,13 +1,14 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors
 from thumbs.ops import jobs, stored_types
 from thumbs.registry import all_types
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Delete all likes of a type that is no longer registered. It cannot be undone."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,8 +1,9 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from thumbs.db.outages import OUTAGES, describe
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors
 from thumbs.ops import jobs
 from thumbs.transfer import exporting, writing
@@ -10,7 +11,7 @@ from thumbs.transfer import exporting, writing
 FORMATS = {"csv": writing.as_csv, "jsonl": writing.as_json}
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Write every like to standard output, in a form that import_thumbs reads."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -9,10 +9,11 @@ from time import time
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo, available_timezones
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from tqdm import tqdm
 
 from thumbs.db.outages import OUTAGES, describe
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.files import BadRow
@@ -57,7 +58,7 @@ def columns(text: str) -> dict[str, str]:
     return found
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = (
         "Import likes from CSV or JSON Lines with the columns user, type, id, liked_at "
         "and perhaps reaction. It is safe beside live traffic, and safe to run again."

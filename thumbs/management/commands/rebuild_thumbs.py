@@ -1,15 +1,16 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import CommandParser
 
 from thumbs.conf import conf
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.ops import jobs
 from thumbs.sync import adoption
 from thumbs.sync.cursors import check_shard_count
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = (
         "Store the changes that wait in Redis, then have it load everything again. "
         "Run it after restoring the database. Writes get 503 for a moment."

@@ -1,15 +1,16 @@
 from datetime import date, datetime, time
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from thumbs.events import deliver_due, destinations, outbox, resending
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors
 from thumbs.models import DeadLetter
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Send again the events that became dead letters."
 
     def add_arguments(self, parser: CommandParser) -> None:

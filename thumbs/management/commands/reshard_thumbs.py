@@ -1,15 +1,16 @@
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from thumbs.conf import conf
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.redis.client import urls
 from thumbs.sync.reshard import reshard
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = (
         "Change the number of shards to THUMBS_SHARDS, and perhaps move to another Redis. Stop the "
         "web servers, workers and beat, then run it with the new settings. It is safe to run again."

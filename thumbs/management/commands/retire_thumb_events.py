@@ -1,12 +1,13 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from thumbs.events import destinations, outbox
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Stop queuing events for a destination that is turned off, and drop those that wait."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,16 +1,17 @@
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.test import override_settings
 
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.ops import jobs
 from thumbs.redis.client import urls
 from thumbs.sync.leaving import leave_redis
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = (
         "Store the changes that wait in Redis, and let the database take likes without it. Stop "
         "every process that uses Redis first. It is safe to run again."

@@ -2,15 +2,16 @@ import signal
 from threading import Event
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from thumbs import events
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors, progress
 from thumbs.ops import jobs, periodic, schedules
 from thumbs.ops.status import MAX_LAG_SECONDS
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Store the changes that wait in Redis, finish deletions and deliver events."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -3,18 +3,19 @@ from datetime import datetime
 from typing import Any
 
 import orjson
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.forms import model_to_dict
 from django.utils import timezone
 
 from thumbs.db.dialect import sql
+from thumbs.management.base import ThumbsCommand
 from thumbs.management.reporting import plain_errors
 from thumbs.models import Rebuild
 from thumbs.ops import alerts, stored_types
 from thumbs.ops.status import Status, status
 
 
-class Command(BaseCommand):
+class Command(ThumbsCommand):
     help = "Show how the sync is doing. The exit status is 1 if a store is unfit for use."
 
     def add_arguments(self, parser: CommandParser) -> None:
