@@ -4,6 +4,8 @@ import sys
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from tests.likes import live_count, sync
 from tests.transfer import TIME, csv_of, likes, run, run_import, video  # noqa: F401
@@ -44,6 +46,26 @@ def test_deleted_users_and_items_are_left_out_before_their_rows_go(tmp_path, ali
     blog.delete()
     assert run("export_thumbs", "--stored-only").out == csv_of(kept)
     assert Thumb.objects.count() == 3
+
+
+@pytest.mark.with_redis
+def test_a_deleted_users_likes_do_not_pass_to_the_next_with_that_key(tmp_path, alice, bob):
+    kept, key = (alice.pk, "video", "a"), bob.pk
+    run_import(tmp_path, csv_of(kept, (key, "video", "a")))
+    bob.delete()
+    User.objects.bulk_create([User(pk=key, username="heir")])
+    assert run("export_thumbs", "--stored-only").out == csv_of(kept)
+
+
+def test_the_users_come_with_the_likes_and_take_no_query_of_their_own(tmp_path, monkeypatch, alice):
+    monkeypatch.setattr(exporting, "PAGE", 2)
+    text = csv_of(*((user, "video", item) for item in "abc" for user in (alice.pk, "ext:u")))
+    run_import(tmp_path, text)
+    with CaptureQueriesContext(connection) as queries:
+        assert run("export_thumbs", "--stored-only").out == text
+    of_users = [each["sql"] for each in queries if "users_user" in each["sql"]]
+    assert of_users
+    assert all("thumbs_thumb" in each for each in of_users)
 
 
 @pytest.mark.with_redis

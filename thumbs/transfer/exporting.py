@@ -1,16 +1,14 @@
 """Exporting the stored likes, a page at a time."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from django.db.models import Q
-
 from thumbs import reactions
-from thumbs.db import stored
-from thumbs.models import ReactionCount, Thumb
+from thumbs.db import exports, stored
+from thumbs.models import Deletion, ReactionCount
 from thumbs.registry import all_types, stored_type
-from thumbs.transfer import external_users
+from thumbs.transfer import guests
+from thumbs.transfer.external_users import PREFIX
 from thumbs.transfer.files import Row
 from thumbs.transfer.layout import COLUMNS
 from thumbs.transfer.marks import MARK
@@ -26,29 +24,29 @@ def columns() -> Sequence[str]:
 
 
 def pages(width: int) -> Iterator[list[Row]]:
-    """Give every stored like, leaving out those of deleted users and items.
-
-    The order is that of the unique key, so a like that is redone meanwhile cannot come twice.
-    """
-    key = ("item_type", "item_id", "user_id")
-    thumbs = Thumb.objects.order_by(*key).values_list(*key, "liked_at", "reaction")
-    after, name_of = Q(), cache(_reaction)
-    while page := list(thumbs.filter(after)[:PAGE]):
-        likes = [(name, item_id, str(user), time, held) for name, item_id, user, time, held in page]
-        present = stored.counts({Item.of(name, item_id) for name, item_id, *_ in likes})
-        users = {user for _, _, user, *_ in likes}
-        labels, absent = external_users.labels(users), stored.absent_users(users)
-        yield [
-            (labels.get(user, user), name, item_id, _text(time), name_of(name, reaction))[:width]
-            for name, item_id, user, time, reaction in likes
-            if user not in absent and Item.of(name, item_id) in present
+    """Give every stored like, leaving out those of deleted users and items."""
+    name_of = cache(_reaction)
+    for page in exports.pages(PAGE):
+        items = {Item.of(*each) for each in {like[:2] for like in page}}
+        present = {item.parts for item in stored.counts(items)}
+        labels = _labels({like[2]: like[5] for like in page})
+        yield [  # The times lose their microseconds.
+            (labels[user], name, item_id, f"{time[:-4]}Z", name_of(name, reaction))[:width]
+            for name, item_id, user, time, reaction, _ in page
+            if user in labels and (name, item_id) in present
         ]
-        name, item_id, user, *_ = likes[-1]
-        after = (
-            Q(item_type__gt=name)
-            | Q(item_type=name, item_id__gt=item_id)
-            | Q(item_type=name, item_id=item_id, user_id__gt=user)
-        )
+
+
+def _labels(external_ids: Mapping[str, str | None]) -> dict[str, str]:
+    """Give what a file calls each of the users who exist."""
+    labels = {user: PREFIX + each if each else user for user, each in external_ids.items()}
+    rowless = [user for user, each in external_ids.items() if each is None]
+    labels |= guests.labels(rowless)
+    # A deleted user's key may have passed to another, while their likes wait to be removed.
+    doubted = labels if Deletion.objects.filter(user_id__gt="").exists() else rowless
+    for user in stored.absent_users(doubted):
+        del labels[user]
+    return labels
 
 
 def _reaction(type_name: str, stored_name: str) -> str:
@@ -56,7 +54,3 @@ def _reaction(type_name: str, stored_name: str) -> str:
     item_type = stored_type(type_name)
     name = reactions.named(item_type, stored_name) or stored_name
     return MARK + name if name and name not in item_type.reactions else name
-
-
-def _text(time: datetime) -> str:
-    return time.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"  # The column is UTC.

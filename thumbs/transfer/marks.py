@@ -14,6 +14,8 @@ _marked = re.compile(f"(^|;){MARK}{_BEFORE_FORMULA}")
 
 def mark(text: str) -> str:
     """Mark what a spreadsheet would run, and what an import would refuse or take for marked."""
+    if text.isdecimal():
+        return text
     cell = _unmarked.sub(rf"\1{MARK}", text)
     is_doubtful = spoiled.cause(text) or _marks_value(text)
     return MARK + cell if is_doubtful and not _unmarked.match(text) else cell
