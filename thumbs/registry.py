@@ -72,7 +72,7 @@ class ItemType:
 
     def canonical(self, item_id: object) -> str:
         """Give the one spelling of an id or of an instance's id, or raise InvalidId."""
-        if isinstance(item_id, models.Model):
+        if not isinstance(item_id, str) and isinstance(item_id, models.Model):
             if self.key and self not in types_of(item_id.__class__):
                 raise TypeError(f"{item_id._meta.label} is not of the type {self.name!r}.")
             if item_id.pk is None:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import starmap
-from typing import Any
+from itertools import chain, starmap
+from typing import Any, NamedTuple, Self
 
 from thumbs import reactions
 from thumbs.access.callers import DOUBTED, HINTED, REMEMBERED, Caller
@@ -22,15 +22,28 @@ from thumbs.registry import ItemType
 from thumbs.values.batches import batched
 from thumbs.values.items import Item
 from thumbs.values.people import NOBODY, differ
-from thumbs.values.rules import EDGE, UNLISTED, Rule
+from thumbs.values.rules import EDGE, listed_starts
 from thumbs.values.states import State
-from thumbs.values.tallies import NO_OTHERS, PLAIN, Tally, reaction_with
+from thumbs.values.tallies import NO_OTHERS, PLAIN, parts_of, reaction_with
 
 MAX_ITEMS = 1000  # In one read.
 VIEW_LOADS = 3
 
-# Per item: the mark of its shard's views, and its views if Redis knows them.
-Views = dict[Item, tuple[str, int | None]]
+
+class Views(NamedTuple):
+    """What Redis said of some items' views."""
+
+    numbers: dict[Item, int | None]  # None if it must load them.
+    marks: dict[Shard, str]
+
+    @classmethod
+    def of(cls, pages: Sequence[tuple[Shard, list[Item]]], replies: Sequence[Any]) -> Self:
+        seen = cls({}, {})
+        for (shard, page), reply in zip(pages, replies, strict=True):
+            if isinstance(reply, list):
+                seen.marks.setdefault(shard, reply[0])  # If it has moved since, a load is refused.
+                seen.numbers.update(zip(page, reply[1], strict=True))
+        return seen
 
 
 class Read(Operation):
@@ -43,10 +56,10 @@ class Read(Operation):
         self, caller: Caller, item_type: ItemType, ids: Iterable[str], *, fresh: bool = False
     ) -> None:
         """A `fresh` read takes nothing from this process's memory, and makes no item hot."""
-        self.caller, self.item_type, type_name = caller, item_type, item_type.name
+        self.caller, self.item_type, prefix = caller, item_type, Item.of(item_type.name, "")
         self.palette = reactions.palette(item_type)
         self.wants_views = item_type.views
-        self.asked = [(each, Item.of(type_name, each)) for each in ids]
+        self.asked = [(each, Item(prefix + each)) for each in ids]
         self.unknown = list({item: None for _, item in self.asked})
         self.known: dict[Item, Reading | None] = {}  # None for an item that is absent.
         if not fresh and not (caller.claim.names_user if caller.claim else caller.person.id):
@@ -65,13 +78,13 @@ class Read(Operation):
             raise self.error
         if self._due:
             local_counts.keep(self._due, self.known)
-        item_type, known, states = self.item_type, self.known, []
+        name, palette, known, states = self.item_type.name, self.palette, self.known, []
         for each, item in self.asked:
             if found := known[item]:
                 liked, count, live, others, own, viewed = found
-                states.append(shown := State(item_type.name, each, liked, count, live))
-                if self.palette:
-                    self.palette.describe(shown, others, own)
+                states.append(shown := State(name, each, liked, count, live))
+                if palette:
+                    palette.describe(shown, others, own)
                 if viewed is not None:
                     shown.views = viewed
         return states
@@ -112,13 +125,13 @@ class Read(Operation):
         # While the mark stays put, an item that Redis has no room for is as MySQL gave it.
         loaded = {m.shard: m.loaded for m in self.loads if m.mark == mark}.get(shard)
         known, cold_items, cold_pairs = self.known, [], []
-        listed = self.item_type.listed
+        listed, numbers, wants_views = self.item_type.listed, seen.numbers, self.wants_views
         chosen = dict(zip(items, scores[len(items) :], strict=False))
         for item, cached, score in zip(items, counts, scores, strict=False):
             count: Any = loaded.get(item) if loaded and cached is None else cached
             count = self._without_rule(count) if count and (listed or count[-1] == EDGE) else count
-            viewed = seen[item][1] if item in seen else None
-            lacks_views = self.wants_views and viewed is None
+            viewed = numbers.get(item)
+            lacks_views = wants_views and viewed is None
             if count == ABSENT:
                 known[item] = None
             elif count not in UNKNOWN and (score or complete) and not lacks_views:
@@ -133,32 +146,31 @@ class Read(Operation):
                     cold_items.append(item)
                 if not (score or complete):
                     cold_pairs.append((item, user))
-        self.cold_views += self._without_views(items, seen)
+        self._miss_views(shard, items, seen)
         if cold_items or cold_pairs:
             cold_users = [] if marker else [user]
             self.misses += (Miss(shard, mark, cold_items, cold_users, cold_pairs, loaded={}),)
 
     def _without_rule(self, cached: str) -> str | None:
         """A read needs the rule only to tell whether the item is listed."""
-        if self.item_type.listed:
-            if not is_known(cached, self.item_type.policy):
-                return None
-            if (rule := Rule.after(cached)) and rule.state == UNLISTED:
-                return ABSENT
-        return cached.partition(EDGE)[0]
+        tally, _, rule = cached.partition(EDGE)
+        if not self.item_type.listed or rule.startswith(listed_starts(self.item_type.policy)):
+            return tally
+        return ABSENT if is_known(cached, self.item_type.policy) else None
 
-    def _without_views(self, items: list[Item], seen: Views) -> tuple[tuple[str, Item], ...]:
+    def _miss_views(self, shard: Shard, items: list[Item], seen: Views) -> None:
         """If Redis will not take the views, as when it is full, the likes go on without them."""
-        waiting = [item for item in items if item not in self.known] if self.wants_views else ()
-        if cold := tuple((seen[i][0], i) for i in waiting if i in seen and seen[i][1] is None):
+        if not self.wants_views or len(self.known) >= len(self.asked):
+            return
+        if cold := [i for i in items if seen.numbers.get(i, 0) is None and i not in self.known]:
             self._views_missed += not self.cold_views  # Once for all shards.
             self.wants_views = self._views_missed <= VIEW_LOADS
-        return cold
+            self.cold_views += tuple((seen.marks[shard], item) for item in cold)
 
 
 def _with_reactions(liked: bool, tally: str, score: str | None, viewed: int | None) -> Reading:
-    people, others = Tally.parse(tally)
-    return liked, people, True, others, reaction_with(score, others), viewed
+    people, others = parts_of(tally)
+    return liked, people, True, others, reaction_with(score, others) if score else PLAIN, viewed
 
 
 def begin_read(user: Any, caller: Caller, item_type: ItemType, item_ids: Iterable[object]) -> Read:
@@ -184,17 +196,12 @@ def attempt(reads: Sequence[Read], fills: Sequence[Command]) -> None:
         )
         for shard, group in groups.items()
     ]
-    viewed = {item for read in reads if read.wants_views for item in read.unknown}
+    viewed = set(chain.from_iterable(read.unknown for read in reads if read.wants_views))
     pages = [
         (s, page) for s, items in by_shard(viewed).items() for page in batched(items, MAX_ITEMS)
     ]
     replies = send_each([*fills, *calls, *starmap(views.read, pages)])[len(fills) :]
-    seen: Views = {
-        item: (reply[0], number)
-        for (_, page), reply in zip(pages, replies[len(calls) :], strict=True)
-        if isinstance(reply, list)
-        for item, number in zip(page, reply[1], strict=True)
-    }
+    seen = Views.of(pages, replies[len(calls) :])
     for (shard, group), reply in zip(groups.items(), replies, strict=False):
         for n, (read, items) in enumerate(group, 1):
             if isinstance(reply, RedisUnavailable) or reply == ["closed"]:

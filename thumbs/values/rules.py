@@ -4,6 +4,7 @@ A type's **policy** has a letter for each option that gives every item a rule. A
 the policy that it was made under, so a change of settings outdates it at once.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 from thumbs.errors import ItemClosed, ItemNotFound, OwnItem, ThumbsError
@@ -42,3 +43,9 @@ class Rule(NamedTuple):
 
 
 NO_RULE = Rule()
+
+
+@cache
+def listed_starts(policy: str) -> tuple[str, ...]:
+    """Give what follows the first edge in a listed item's rule. It spares a read the parsing."""
+    return tuple(str(Rule(policy, state)).strip(EDGE) for state in (OPEN, CLOSED))
