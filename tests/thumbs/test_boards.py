@@ -46,6 +46,7 @@ def small_boards(monkeypatch):
     monkeypatch.setattr(tops, "SMALL", 10)
     monkeypatch.setattr(tops, "SIZE", SIZE)
     monkeypatch.setattr(rankings, "ROWS_AT_ONCE", 25)
+    monkeypatch.setattr(rankings, "IN_MEMORY", 17)
     monkeypatch.setattr(Board, "SLACK", 2)
     set_clock(monkeypatch, hour=12)
     tops._largest_groups.cache_clear()

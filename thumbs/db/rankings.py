@@ -11,21 +11,21 @@ from thumbs.values.items import Item
 from thumbs.values.rankings import DAYS, Place, Ranking
 
 ROWS_AT_ONCE = 100_000
+IN_MEMORY = 15_000  # MariaDB groups more ids than this on disk, which is slower than to sort them.
 _IN_LIST = 900  # MariaDB makes a join of a longer list, which would read each item's whole past.
 _BY_DAY = sql.indexed(DailyCount, "c", "dailycount_top")
 _BY_ITEM = sql.indexed(DailyCount, "c", "PRIMARY")
 _IN_PERIOD = "item_type = %s AND day BETWEEN %s AND %s"
 
 
-def first(ranking: Ranking, size: int) -> list[Place]:
+def first(ranking: Ranking, size: int, hint: str = "") -> list[Place]:
     """Give the first places among all the type's items. Only a day and all time have an index."""
     name, period, day, _ = ranking
     if period == "all":
         return _in_order(sql.indexed(ThumbCount, "c", "thumbcount_top"), size, item_type=name)
     if period == "day":
         return _in_order(_BY_DAY, size, item_type=name, day=day)
-    # Grouping in a temporary table is far slower than sorting.
-    return _summed(ranking, size, sql.SORT_TO_GROUP, _BY_DAY, "count > 0")
+    return _summed(ranking, size, hint, _BY_DAY, "count > 0")
 
 
 def first_by_parts(ranking: Ranking, size: int) -> Iterator[list[Place]]:
@@ -34,7 +34,7 @@ def first_by_parts(ranking: Ranking, size: int) -> Iterator[list[Place]]:
     Walking all the type's days in the order of the key costs a tenth as much per row as sorting.
     """
     if not has_over(ranking, ROWS_AT_ONCE):
-        yield first(ranking, size)
+        yield first(ranking, size, sql.SORT_TO_GROUP if has_over(ranking, IN_MEMORY) else "")
         return
     start = ""
     while end := sql.select_in_order(
