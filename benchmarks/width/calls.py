@@ -24,7 +24,7 @@ from blogs.models import Blog, Comment
 from thumbs import selectors, services
 from thumbs.api.mixins import ReactionsMixin
 from thumbs.models import Board
-from thumbs.ops import jobs
+from thumbs.ops import jobs, moderation
 from thumbs.values.rankings import PERIODS
 from thumbs.values.times import day_of
 from users import service_keys, tokens
@@ -177,6 +177,10 @@ class Calls:
                 Context({"blogs": blogs, "user": top})
             ),
             "delete a blog of 200 likes": After(self._liked_blog, Blog.delete),
+            "delete the author of 200 liked comments": After(self._author, User.delete),
+            "remove a user's 200 likes": After(
+                partial(data.fan, 200), partial(moderation.begin_removal, budget=60)
+            ),
         }
 
     def rankings(self) -> Table:
@@ -279,6 +283,12 @@ class Calls:
         blog = Blog.objects.create(author=self.staff, title="Soon gone", content="Soon gone")
         self.data.store(("blog", blog.pk, user) for user in self.data.users[:200])
         return blog
+
+    def _author(self) -> User:
+        author, blog = User.objects.create_user(*strangers(1)), self.data.ids["blog"][-1]
+        Comment.objects.bulk_create(Comment(author=author, blog_id=blog) for _ in range(200))
+        self.data.store(("comment", each.pk, self.top.pk) for each in author.comments.all())
+        return author
 
     def _client(self, token: str = "", path: str = "api/v1/") -> httpx.Client:
         return httpx.Client(
