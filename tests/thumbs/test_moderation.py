@@ -10,6 +10,7 @@ from django.core.management import call_command
 
 from tests.downtime import redis_down
 from tests.likes import assert_settled, periodic_sync, sync
+from tests.lists import external
 from thumbs import registry, services
 from thumbs.admin import actions
 from thumbs.db import paging, stored
@@ -48,6 +49,19 @@ def test_stored_and_pending_likes_of_every_type_go(blogs, alice, bob, heavy, mon
     sync()
     assert_settled(blogs[0], bob)
     assert Thumb.objects.count() == sum(DailyCount.objects.values_list("count", flat=True)) == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"listed": True}, {"self_likes": False}])
+def test_likes_go_whatever_rule_their_items_have(alice, options):
+    with external("clip", reactions=["up", "love"], **options):
+        for clip in ("open", "closed"):
+            services.set_item("clip", clip, owner="someone")
+            services.like(alice, "clip", clip, reaction="love")
+        services.set_item("clip", "closed", open=False)
+        sync()
+        assert moderation.begin_removal(alice, budget=inf) == (2, True)
+        sync()
+        assert not Thumb.objects.exists()
 
 
 def test_likes_of_deleted_items_do_not_stop_it(blogs, alice):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from time import monotonic
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from thumbs.errors import Unavailable
 from thumbs.models import Rebuild, Removal
 from thumbs.redis import waiting
 from thumbs.redis.keys import shards
-from thumbs.registry import ItemType
+from thumbs.registry import stored_type
 from thumbs.sync.loop import Loop, Progress
 from thumbs.values.items import Item
 from thumbs.values.people import Person
@@ -102,6 +103,8 @@ def _steps(user: str, after: Position | None) -> Iterator[tuple[int, Position | 
 def _unlike(user: str, items: Sequence[Item]) -> set[Item]:
     """Write past the services, which refuse a type that this process has not registered."""
     caller = Caller(Person(user))
-    writes = [Write(caller, ItemType(item.type), item.id, False, bulk=True) for item in items]
+    # A write must name its type's policy. With no key, any id that was ever stored will do.
+    types = {name: replace(stored_type(name), key=None) for name in {item.type for item in items}}
+    writes = [Write(caller, types[item.type], item.id, False, bulk=True) for item in items]
     perform_in_bulk(writes)
     return {write.item for write in writes if write.outcome.changed}
