@@ -20,9 +20,10 @@ from thumbs.ops import erasure
 from thumbs.redis import entries, views
 from thumbs.registry import ItemType, all_types, stored_type, type_registered, types_of
 from thumbs.sync import deletions, direct
+from thumbs.sync.cascades import Cascade
 from thumbs.values.items import Item
 
-_NUMBERED_AT, _IS_DIRECT = "_thumbs_numbered_at", "_thumbs_is_direct"
+_NUMBERED_AT, _CASCADE = "_thumbs_numbered_at", "_thumbs_in_cascade"
 
 
 def connect() -> None:
@@ -92,20 +93,25 @@ def _item_saved(*, instance: models.Model, created: bool, **_: Any) -> None:
 
 
 @_in_own_database
-def _deleting(*, instance: models.Model, **_: Any) -> None:
+def _deleting(*, instance: models.Model, origin: object = None, **_: Any) -> None:
     """A child's row goes before its parent's, which is the one that a like locks first."""
-    vars(instance)[_IS_DIRECT] = conf().direct and latches.hold(_items(instance))
+    if conf().direct and latches.hold(_items(instance)):
+        cascade = vars(instance)[_CASCADE] = Cascade.of(instance if origin is None else origin)
+        cascade.expect(instance)
 
 
 @_in_own_database
 def _item_deleted(*, instance: models.Model, **_: Any) -> None:
     """A parent's row has a signal of its own, unless `keep_parents` spares it."""
+    cascade, items = vars(instance).pop(_CASCADE, None), []
     for each in types_of(type(instance)):
         if each.key and each.key.model._meta.concrete_model is instance._meta.concrete_model:
             item = each.item_of(instance)
-            if not item or (vars(instance).get(_IS_DIRECT) and not _has_counts(item)):
-                continue
-            direct.follow_deletion(deletions.item_deleted(item))
+            if item and (not cascade or _has_counts(item)):
+                deletions.item_deleted(item)
+                items.append(item)
+    if cascade:
+        cascade.deleted(instance, items)
 
 
 def _has_counts(item: Item) -> bool:

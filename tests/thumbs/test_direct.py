@@ -1,5 +1,6 @@
 """What only direct mode does. `--direct` runs the other tests in it."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import nullcontext, suppress
 from datetime import timedelta
@@ -8,6 +9,8 @@ from random import Random
 import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.db import connection, connections, transaction
+from django.db.models.signals import post_delete
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
@@ -130,6 +133,45 @@ def test_deletions_and_removals_need_no_worker(alice, bob, make_user, make_blog)
     assert moderation.begin_removal(carol, budget=0) == (1, True)
     assert_settled(kept, alice)
     assert (Thumb.objects.count(), Deletion.objects.count(), Removal.objects.count()) == (1, 0, 0)
+
+
+def discussed(blog, user, comments):
+    for row in [blog, *(blog.comments.create(author=user, content="Hi") for _ in range(comments))]:
+        services.like(user, row._meta.model_name, row.pk)
+    return blog
+
+
+def test_a_cascade_removes_its_likes_together_before_it_commits(alice, make_blog):
+    def queries_on_likes(blog):
+        with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+            blog.delete()
+            assert not Thumb.objects.exists()
+            assert not Deletion.objects.exists()
+        table = Thumb._meta.db_table
+        return sum(bool(re.search(rf"\b{table}\b", each["sql"])) for each in queries)
+
+    few = queries_on_likes(discussed(make_blog(), alice, 1))
+    assert queries_on_likes(discussed(make_blog(), alice, 9)) <= few
+    assert jobs.compensate(dry_run=True).drifted == 0
+
+
+def test_a_cascade_that_failed_can_be_tried_again(alice, make_blog):
+    kept, blog = make_blog(), discussed(make_blog(), alice, 3)
+
+    def fail(**_):
+        raise ValueError("Not yet.")
+
+    post_delete.connect(fail, blog.comments.model)
+    try:
+        with pytest.raises(ValueError, match="Not yet"):
+            blog.delete()
+    finally:
+        post_delete.disconnect(fail, blog.comments.model)
+    saved = blog.comments.last()
+    blog.comments.filter(pk=saved.pk).update(blog=kept)
+    blog.delete()
+    assert list(Thumb.objects.values_list("item_type", "item_id")) == [("comment", str(saved.pk))]
+    assert not Deletion.objects.exists()
 
 
 def test_an_unlike_between_an_imports_batches_stands(alice, bob, blog, monkeypatch):
