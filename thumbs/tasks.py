@@ -39,7 +39,8 @@ def sync() -> None:
 @shared_task(ignore_result=True)
 def sync_shard(number: int, next_beat: float | None = None) -> None:
     """A beat that finds a run under way is left out, so that run sends another in its place."""
-    next_beat = next_beat or time() + schedules.SYNC_SECONDS * 0.9  # This task may have waited.
+    started = time()
+    next_beat = next_beat or started + schedules.SYNC_SECONDS * 0.9  # This task may have waited.
     for shard in shards()[number : number + 1]:  # A message can outlive a change of layout.
         with put_off(f"The sync of shard {number}"):
             counts.impose_time_zone()
@@ -47,6 +48,9 @@ def sync_shard(number: int, next_beat: float | None = None) -> None:
                 return
             if (now := time()) > next_beat:
                 _send(sync_shard, number, now + (next_beat - now) % schedules.SYNC_SECONDS)
+            elif runs.is_busy(shard):
+                pause = started + schedules.SYNC_SECONDS / 2 - now
+                _send(sync_shard, number, next_beat, countdown=max(pause, 0))
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)
             if number == 0:

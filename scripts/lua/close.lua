@@ -19,7 +19,7 @@ if floor then
   redis.call('HSET', meta, 'mark', id, 'floor', floor,
     'stamp', math.max(tonumber(stamp) or 0, tonumber(floor)))
   if slice then
-    redis.call('HSET', meta, 'sealed', id .. '+')
+    redis.call('HSET', meta, 'sealed', id .. '+', 'released', 0)
   end
 end
 return 1

@@ -1,5 +1,5 @@
 #!lua flags=no-writes
--- Read records of the sealed slice by rank. Ranks hold until its release begins, restarts included.
+-- Read records of the sealed slice by rank. Ranks never change, restarts included.
 --
 -- KEYS  meta, sealed slice, its reactions
 -- ARGV  the slice's id; first rank; last rank
@@ -13,4 +13,4 @@ local records, members = redis.call('ZRANGE', KEYS[2], ARGV[2], ARGV[3], 'WITHSC
 for i = 1, redis.call('EXISTS', KEYS[3]) * #records / 2 do
   members[i] = records[2 * i - 1]
 end
-return {records, steps, members[1] and redis.call('HMGET', KEYS[3], unpack(members))}
+return {records, steps, members[1] and redis.call('HMGET', KEYS[3], unpack(members)) or {}}

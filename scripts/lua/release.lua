@@ -1,25 +1,29 @@
 #!lua flags=allow-oom
--- Hand some applied records of the sealed slice back to the cache, and delete them.
+-- Hand the next applied records of the sealed slice back to the cache. After the last, delete it.
 --
 -- KEYS  meta, open slice, net changes, sealed slice, its reactions; per item: its count, its recent
---       changes, and the user's likes for each record that has a state
--- ARGV  the slice's id; TTL of a clean key; TTL of "absent"; the most likes a clean set may keep;
---       per item: the item, its stored tally with its rule, or '-'; its number of records, and per record: the
---       user, and a state: the stored time of the like in ms, followed by a space and its reaction's
---       score unless that is plain; -1; or '' to leave their likes alone
--- Reply 1, or 0 if that slice is no longer the sealed one
+--       changes, and the user's likes for each pair
+-- ARGV  the slice's id; how many records are released before this call, and after it; TTL of a
+--       clean key; TTL of "absent"; the most likes a clean set may keep; per item: the item, its
+--       stored tally with its rule, or '-'; its number of pairs, and per pair: the user, and the
+--       stored state: -1, or the like's time in ms, followed by a space and its reaction's score
+--       unless that is plain
+--       A plain like that was stored as Redis has it need not be among the pairs.
+-- Reply 1, or 0 if that slice is no longer the sealed one, or its release has gone back
 local call, tonumber = redis.call, tonumber
 local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
-local slice, ttl, absent_ttl, most = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
-local current, sealed_at = unpack(call('HMGET', meta, 'sealed', 'sealed_at'))
-if current ~= slice then
+local slice, start, stop = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+local ttl, absent_ttl, most = ARGV[4], ARGV[5], tonumber(ARGV[6])
+local current, sealed_at, released, skew = unpack(call(
+  'HMGET', meta, 'sealed', 'sealed_at', 'released', 'skew'))
+released = tonumber(released) or 0
+if current ~= slice or released < start then
   return 0
 end
 -- The mark moves first: a fill that read MySQL before this slice must fail from here on.
 call('HSET', meta, 'mark', slice, 'marked_at', sealed_at)
 sealed_at = tonumber(sealed_at)
-
-local has_reactions = call('EXISTS', KEYS[5]) == 1
+local before_seal = string.format('(%d', (sealed_at - (skew or 0)) / 1000) -- As overlay_likes.lua.
 
 local function decoded(json)
   return cjson.decode(json ~= '' and json or '{}')
@@ -45,7 +49,7 @@ local function plus(item, stored, pending, first, live)
   return string.format('%d%s', math.max(people + pending, 0), json)
 end
 
-local function release_item(key, item, stored)
+local function release_item(key, item, stored, pending, first)
   local live, held = (call('GET', key) or ''):match('^%d+([^;]*)(.*)')
   if not held then
     return
@@ -54,7 +58,6 @@ local function release_item(key, item, stored)
   if rule ~= held then -- Either may be the older.
     rule = held:find('^;%?') and held or ';?' .. slice .. ';'
   end
-  local pending, first = unpack(call('HMGET', net, item, '=' .. item))
   if stored == '-' then
     call('SET', key, '-', 'EX', absent_ttl)
   elseif pending then
@@ -92,41 +95,41 @@ local function release_user(likes, item, state)
   end
 end
 
-local k, a = 5, 4
+local k, a = 5, 6
 while a < #ARGV do
   local item, size, recent = ARGV[a + 1], tonumber(ARGV[a + 3]), KEYS[k + 2]
-  release_item(KEYS[k + 1], item, ARGV[a + 2])
+  local pending, first = unpack(call('HMGET', net, item, '=' .. item))
+  release_item(KEYS[k + 1], item, ARGV[a + 2], pending, first)
   k, a = k + 2, a + 3
 
   local members, settled = {}, {}
   for i = 1, size do
     members[i] = item .. ':' .. ARGV[a + 2 * i - 1]
   end
-  local changed_again = call('ZMSCORE', open, unpack(members))
+  local changed_again = size > 0 and call('ZMSCORE', open, unpack(members))
   for i = 1, size do
-    if not changed_again[i] then
-      settled[#settled + 1] = ARGV[a + 2 * i - 1]
-    end
-    if ARGV[a + 2 * i] ~= '' then
-      k = k + 1
-      release_user(KEYS[k], item, not changed_again[i] and ARGV[a + 2 * i])
+    local user = ARGV[a + 2 * i - 1]
+    release_user(KEYS[k + i], item, not changed_again[i] and ARGV[a + 2 * i])
+    if pending and not changed_again[i] then
+      settled[#settled + 1], settled[#settled + 2] = user, '=' .. user
     end
   end
-  if settled[1] then
-    for i = 1, has_reactions and #settled or 0 do
-      settled[#settled + 1] = '=' .. settled[i]
+  k, a = k + size, a + 2 * size
+
+  if not pending then
+    call('UNLINK', recent)
+  else -- A like of the seal's own millisecond stays until the item's next release.
+    call('ZREMRANGEBYSCORE', recent, '0', before_seal)
+    if settled[1] then
+      call('ZREM', recent, unpack(settled))
     end
-    call('ZREM', recent, unpack(settled))
   end
-  call('ZREM', sealed, unpack(members))
-  if item == '' and settled[1] then -- Dead letters with no colon in them must go too.
-    call('ZREM', sealed, unpack(settled))
-  end
-  a = a + 2 * size
 end
 
-if call('EXISTS', sealed) == 0 then
-  call('UNLINK', KEYS[5])
-  call('HDEL', meta, 'sealed', 'sealed_since', 'sealed_pinned')
+if stop < call('ZCARD', sealed) then
+  call('HSET', meta, 'released', math.max(stop, released))
+else
+  call('UNLINK', sealed, KEYS[5])
+  call('HDEL', meta, 'sealed', 'sealed_since', 'sealed_pinned', 'released')
 end
 return 1

@@ -4,12 +4,14 @@
 -- KEYS  meta, open slice, net changes, sealed slice, the two slices' reactions
 -- ARGV  the database; the cursor's slice id; 1 if it is done; a random suffix for a new id; the
 --       horizon: an open shard's slice is sealed only if it began by this stamp ('' for now)
--- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size, skew}, where the
---       phase is 'mismatch', 'apply', 'release', 'reopen' (closed and drained) or 'idle'
+-- Reply {phase, mark, horizon, closing id, floor, slice id, seal stamp, size, skew, records
+--       released}, where the phase is
+--       'mismatch', 'apply', 'release', 'reopen' (closed and drained) or 'idle'
 local meta, open, net, sealed = unpack(KEYS)
 local cursor, done = ARGV[2], ARGV[3] == '1'
-local owner, mark, closed, floor, slice, sealed_at, stamp, open_since, skew = unpack(redis.call('HMGET',
-  meta, 'owner', 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp', 'open_since', 'skew'))
+local owner, mark, closed, floor, slice, sealed_at, stamp, open_since, skew, released =
+  unpack(redis.call('HMGET', meta, 'owner', 'mark', 'closed', 'floor', 'sealed', 'sealed_at', 'stamp',
+    'open_since', 'skew', 'released'))
 if owner and owner ~= ARGV[1] then
   return redis.error_reply('OWNER ' .. owner)
 end
@@ -19,7 +21,7 @@ local horizon = tonumber(ARGV[5]) or stamp
 local function reply(phase)
   return {
     phase, mark or '', horizon, closed or '', tonumber(floor) or 0,
-    slice or '', tonumber(sealed_at) or 0, redis.call('ZCARD', sealed), skew,
+    slice or '', tonumber(sealed_at) or 0, redis.call('ZCARD', sealed), skew, tonumber(released) or 0,
   }
 end
 

@@ -22,7 +22,9 @@ local MISS, COLD_ITEM, COLD_USER, COLD_PAIR = 5, 1, 2, 4 -- The number is the su
 local CLOSED, OWN_ITEM = 6, 7
 -- Code -n: the operation's nth limit refuses, and has room again in that number of ms.
 
-local call, tonumber, byte, format, floor = redis.call, tonumber, string.byte, string.format, math.floor
+local call, tonumber, unpack, floor = redis.call, tonumber, unpack, math.floor
+local byte, find, format, match, sub = string.byte, string.find, string.format, string.match, string.sub
+local KEYS, ARGV = KEYS, ARGV
 local LIKE, WITH_REACTION, WITH_POLICY = 16, 32, 64 -- In an operation's byte, its shape.
 local MINUS, RULE_EDGE, HALF, SLACK = 45, 59, 2 ^ 26, 1000000
 local meta, open, net, sealed, chosen = unpack(KEYS, 1, 5)
@@ -130,7 +132,7 @@ for i = 1, size do
       end
     end
     if not code then
-      local score, held, marker, holder = unpack(call('ZMSCORE', likes, item, '=' .. item, '*', '@'))
+      local score, marker, holder = unpack(call('ZMSCORE', likes, item, '*', '@'))
       number = (not count or count == '?') and COLD_ITEM or 0
       if not marker then
         number = number + COLD_USER
@@ -142,8 +144,10 @@ for i = 1, size do
       elseif number > 0 then
         code, missed = MISS, true
       else
+        local liked = score and byte(score) ~= MINUS
         code, ready[#ready + 1] = MISS, {
-          i, shape >= LIKE, item, user, likes, recent, score, marker, reaction, held,
+          i, shape >= LIKE, item, user, likes, recent, liked, marker, reaction,
+          liked and call('ZSCORE', likes, '=' .. item),
         }
       end
     end
@@ -162,10 +166,9 @@ local unlike_stamp = '-' .. stamp
 -- During an import, an unlike is recorded even if there is no like yet for it to take back.
 local importing = (tonumber(importing_until) or 0) > now_ms
 local records, totals, recorded, pinned = {}, {}, 0, 0
--- What earlier operations of this call left. One table would not do: an id may look like a pair.
-local states, holds, counts, rules, dirty = {}, {}, {}, {}, {}
-local tallies, choices, scores = {}, {}, {} -- The reactions that are not plain: by item, by record.
-local first_tallies = {} -- The net changes keep them as they were before the slice changed them.
+-- What earlier operations of this call left: by pair, by item's entry, and by user's set.
+local states, holds, entries, dirty = {}, {}, {}, {}
+local choices, scores = {}, {} -- The reactions that are not plain: by record, and by name.
 local noting = call('EXISTS', chosen) == 1
 
 -- A sorted set holds only numbers, so a reaction is a hash of its name, below any like's state.
@@ -175,19 +178,35 @@ local function score_of(reaction)
   return scores[reaction]
 end
 
+-- Add 1 or -1 to a name in an item's reactions, which are '' or like '{"love":3,"down":1}'.
+-- Decoding and encoding them would cost as much as the rest of the write.
+local function counted(others, name, step)
+  local field = '"' .. name .. '":'
+  local first, last = find(others, field, 1, true)
+  if not first then
+    return (others == '' and '{' or sub(others, 1, -2) .. ',') .. field .. '1}'
+  end
+  local people, rest = match(others, '^(%d+)(.*)', last + 1)
+  if people + step > 0 then
+    return format('%s%d%s', sub(others, 1, last), people + step, rest)
+  elseif rest ~= '}' then
+    return sub(others, 1, first - 1) .. sub(rest, 2)
+  end
+  return first > 2 and sub(others, 1, first - 2) .. '}' or ''
+end
+
 -- Count a user out of the reaction whose score they `held`, and into the one named `after`. Either
 -- may be none, which also stands for the plain one.
-local function react(item, held, after)
-  local others = tallies[item] or {}
-  for before, people in pairs(held and others or {}) do
-    if score_of(before) == held then
-      others[before] = people > 1 and people - 1 or nil
+local function reacted(others, held, after)
+  if held then
+    for name in others:gmatch('"(.-)":') do
+      if score_of(name) == held then
+        others = counted(others, name, -1)
+        break
+      end
     end
   end
-  if after then
-    others[after], noting = (others[after] or 0) + 1, true
-  end
-  tallies[item] = next(others) and others or nil
+  return after and counted(others, after, 1) or others
 end
 
 -- Put a member in a set of likes, with its reaction beside it.
@@ -201,38 +220,25 @@ local function put(set, state, member, held, wanted)
 end
 
 for n = 1, #ready do
-  local i, like, item, user, likes, recent, score, marker, reaction, held = unpack(ready[n], 1, 10)
-  local pair = item .. ':' .. user
-  local count = counts[item] or tonumber(strings[i])
-  if not count then
-    local people, json, rule = strings[i]:match('^(%d+)([^;]*)(.*)')
-    count, tallies[item] = tonumber(people), json ~= '' and cjson.decode(json) or nil
-    rules[item] = rule ~= '' and rule
-    counts[item], first_tallies[item] = count, json
+  local i, like, item, user, likes, recent, liked, marker, reaction, held = unpack(ready[n], 1, 10)
+  local pair, wanted, step = item .. ':' .. user, reaction and score_of(reaction), '0'
+  local count, others, rule = match(entries[item] or strings[i], '^(%d+)([^;]*)(.*)')
+  if states[pair] ~= nil then
+    liked, held = states[pair], holds[pair]
   end
-  if states[pair] then
-    score, held = states[pair], holds[pair]
-  end
-  local liked = score and byte(score) ~= MINUS
-  local wanted = reaction and score_of(reaction)
-  local changed, step = like ~= liked or wanted ~= held, '0'
   if like ~= liked then
-    count, step = like and count + 1 or math.max(count - 1, 0), like and '1' or '-1'
+    count, step = format('%d', like and count + 1 or math.max(count - 1, 0)), like and '1' or '-1'
   end
-  if wanted ~= held then
-    call('HSETNX', net, '=' .. item, first_tallies[item] or '')
-    react(item, held, reaction)
+  if wanted ~= held then -- The net changes keep the reactions as they were before the slice's.
+    call('HSETNX', net, '=' .. item, others)
+    others, noting = reacted(others, held, reaction), noting or reaction
   end
-  local tally = tallies[item] and format('%d%s', count, cjson.encode(tallies[item]))
-  local rule = rules[item]
+  local changed, tally = like ~= liked or wanted ~= held, count .. others
   if changed or (importing and not like) then
     local state = like and liked_at or '-1'
-    states[pair], holds[pair], counts[item], recorded = state, wanted, count, recorded + 2
+    states[pair], holds[pair], entries[item], recorded = like, wanted, tally .. rule, recorded + 2
     records[recorded - 1], records[recorded] = like and stamp or unlike_stamp, pair
-    totals[recorded - 1], totals[recorded] = KEYS[5 + i], tally or format('%d', count)
-    if rule then
-      totals[recorded] = totals[recorded] .. rule
-    end
+    totals[recorded - 1], totals[recorded] = KEYS[5 + i], entries[item]
     if noting then
       choices[#choices + 1] = pair
       choices[#choices + 1] = reaction or ''
@@ -240,7 +246,7 @@ for n = 1, #ready do
 
     marker = tonumber(marker)
     put(likes, state, item, held, wanted)
-    if not (dirty[likes] or marker > last_seal or -marker > last_seal) then
+    if not (marker > last_seal or -marker > last_seal or dirty[likes]) then
       call('ZADD', likes, marker > 0 and stamp or unlike_stamp, '*') -- The set turns dirty.
       call('PERSIST', likes)
       dirty[likes] = true
@@ -249,8 +255,9 @@ for n = 1, #ready do
     put(recent, state, user, held, wanted)
     call('HINCRBY', net, item, step)
   end
-  reply[2 * i + 1], reply[2 * i + 2] = changed and CHANGED or REPEATED, tally or count
-  if rule and rule:find(',u,', 1, true) then -- An unlike takes effect, and answers as a like would.
+  reply[2 * i + 1] = changed and CHANGED or REPEATED
+  reply[2 * i + 2] = others == '' and tonumber(count) or tally
+  if rule ~= '' and find(rule, ',u,', 1, true) then -- An unlike takes effect, and answers as a like would.
     reply[2 * i + 1] = NO_ITEM
   end
 end

@@ -234,7 +234,9 @@ def test_a_release_from_before_the_rollback_cannot_touch_the_heal(redis, scene):
     mark = slices.backlogs([scene.shard])[0].mark
 
     record = (scene.item, str(scene.users[1].pk), IMPORTED_MS, "")
-    slices.release(scene.shard, old_id, [record], {scene.item: Tally(5)}, {}, most_likes=10)
+    slices.release(
+        scene.shard, old_id, range(1), {0: record}, {scene.item: Tally(5)}, {}, most_likes=10
+    )
 
     assert slices.backlogs([scene.shard])[0].mark == mark
     scene.assert_settles()
@@ -339,7 +341,7 @@ def test_an_import_outlives_a_heal_that_had_begun(redis, scene):
 def test_a_snapshot_revives_a_revoked_token_for_a_minute_at_most(redis, api, alice, blog):
     secret, _ = tokens.issue(alice)
     client, url = api(Authorization=f"Bearer {secret}"), f"/thumbs/blog/{blog.pk}"
-    key = keys.ticket(tokens.digest(secret))
+    (key,) = keys.tickets([tokens.digest(secret)])
     assert client.put(url).status_code == 200
     roll_back = snapshot(redis)
     alice.is_active = False

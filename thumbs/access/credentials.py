@@ -47,7 +47,7 @@ class Claim:
         external_id: str | None = None,
     ) -> None:
         self.tickets = tickets
-        self.keys = tuple([keys.ticket(ticket.name) for ticket in tickets] if remembered else ())
+        self.keys = tuple(keys.tickets([each.name for each in tickets]) if remembered else ())
         self.names_user = names_user
         self.from_host = from_host  # The host system vouches for the user: see external types.
         self.is_service = is_service  # The host's own server, to which no address limit applies.

@@ -34,7 +34,7 @@ def recall(names: Iterable[str]) -> dict[str, str]:
     """Give what is remembered under each name. With Redis down, that is nothing."""
     listed = list(names)
     with suppress(RedisUnavailable):
-        values = send(("MGET", *map(keys.ticket, listed))) if listed else ()
+        values = send(("MGET", *keys.tickets(listed))) if listed else ()
         return {name: value for name, value in zip(listed, values, strict=True) if value}
     return {}
 
@@ -46,7 +46,7 @@ def remember(standings: Mapping[str, Standing]) -> None:
         args: list[object] = []
         for value, seconds in map(standings.__getitem__, names):
             args += (value, max(int(min(seconds, LIFE) * 1000), 1))
-        commands.append(_remember(list(map(keys.ticket, names)), args))
+        commands.append(_remember(keys.tickets(names), args))
     with suppress(Unavailable):
         send_many(commands)
 
@@ -59,6 +59,6 @@ def revoke(names: Iterable[str]) -> None:
     if conf().direct:
         return
     send_many(
-        [("SET", keys.ticket(name), _REVOKED, "EX", _REVOKED_LIFE) for name in names],
+        [("SET", key, _REVOKED, "EX", _REVOKED_LIFE) for key in keys.tickets(names)],
         replicas=conf().min_replicas,
     )

@@ -1,5 +1,6 @@
 """The periodic work in one process, for a project without Celery."""
 
+from thumbs.redis.keys import shards
 import logging
 from collections.abc import Callable
 from threading import Event, Thread
@@ -10,7 +11,7 @@ from django.db import connections
 from thumbs.db.outages import put_off
 from thumbs.events import delivery
 from thumbs.ops import alerts, jobs, schedules
-from thumbs.sync import counts
+from thumbs.sync import counts, runs
 
 logger = logging.getLogger(__name__)
 
@@ -42,23 +43,25 @@ def run(stop: Event, *, seconds: float = schedules.SYNC_SECONDS) -> None:
         thread.join(GRACE_SECONDS)
 
 
-def _sync() -> None:
+def _sync() -> bool:
     counts.impose_time_zone()
     jobs.sync_all(budget=DELETION_SECONDS)
+    return any(map(runs.is_busy, shards()))
 
 
 def _repeat(name: str, job: Callable[[], object], seconds: float, stop: Event) -> None:
+    """A job that gives True is busy, and runs again in half the time."""
     while not stop.is_set():
-        due = monotonic() + seconds
-        _attempt(name, job)
-        stop.wait(due - monotonic())
+        started, busy = monotonic(), _attempt(name, job) is True
+        stop.wait(started + (seconds / 2 if busy else seconds) - monotonic())
 
 
-def _attempt(name: str, job: Callable[[], object]) -> None:
+def _attempt(name: str, job: Callable[[], object]) -> object:
     try:
         with put_off(name):
-            job()
+            return job()
     except Exception:  # The next run may fare better.
         logger.exception("%s failed.", name)
     finally:
         connections.close_all()
+    return None

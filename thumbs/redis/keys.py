@@ -107,9 +107,10 @@ def entrance() -> Shard:
     return shards()[0]
 
 
-def ticket(name: str) -> str:
-    """The key does not show the name, as a revocation outlasts its user's erasure."""
-    return entrance().tickets + blake2s(name.encode(), digest_size=16).hexdigest()
+def tickets(names: Iterable[str]) -> list[str]:
+    """A key does not show the name, as a revocation outlasts its user's erasure."""
+    prefix = entrance().tickets
+    return [prefix + blake2s(name.encode(), digest_size=16).hexdigest() for name in names]
 
 
 def limit(scope: str, subject: str) -> str:

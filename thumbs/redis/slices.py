@@ -1,7 +1,7 @@
 """A shard's slices: sealing, reading, releasing, and closing the shard around them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, islice, pairwise, repeat
 from operator import itemgetter
 from secrets import token_hex
 from time import time_ns
@@ -32,9 +32,9 @@ _tick = Script("tick")
 _expect_import = Script("expect_import")
 _audit = Script("audit")
 
-# A record to release: item; user; the stored time in ms, NOT_LIKED, or None if the user's cached
-# likes need nothing; and the stored reaction.
-StoredState = tuple[Item, str, int | None, str]
+# A record to release: item; user, or none to release the item alone; the stored time in ms, or
+# NOT_LIKED; and the stored reaction.
+StoredState = tuple[Item, str, int, str]
 
 
 class View(NamedTuple):
@@ -49,6 +49,7 @@ class View(NamedTuple):
     sealed_at: int
     size: int
     skew: int
+    released: int  # How many of its records.
 
 
 class Backlog(NamedTuple):
@@ -76,48 +77,49 @@ def compare_and_seal(shard: Shard, cursor_id: str, *, done: bool, horizon: int |
 
 
 def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | None:
-    """Give the records with ranks from start up to stop, or None if the slice has gone."""
-    records: list[Record] = []
+    """Give the records with ranks from start up to stop, sorted, or None if the slice has gone."""
+    keys, steps = (shard.meta, shard.sealed, shard.sealed_reactions), None
+    flat: list[str] = []
+    reactions: list[str | None] = []
     for first in range(start, stop, READ_SIZE):
-        last = min(first + READ_SIZE, stop) - 1
-        keys = (shard.meta, shard.sealed, shard.sealed_reactions)
-        page = send(_read_slice(keys, (slice_id, first, last)))
+        page = send(_read_slice(keys, (slice_id, first, min(first + READ_SIZE, stop) - 1)))
         if page is None:
             return None
-        records += decode(*page)
-    return records
+        members_and_scores, steps, chosen = page
+        flat += members_and_scores
+        reactions += chosen or repeat(None, len(members_and_scores) // 2)
+    return decode(flat, steps, reactions)
 
 
 def release(
     shard: Shard,
     slice_id: str,
-    states: Sequence[StoredState],
+    places: range,
+    states: Mapping[int, StoredState],
     counts: Mapping[Item, Tally],
     rules: Mapping[Item, Rule],
     *,
     most_likes: int,
 ) -> None:
-    """Release records, given in item order."""
+    """Release the records in some places of a slice. `states` has those that need it, in order."""
 
-    def command(part: Sequence[StoredState]) -> Command:
-        keys, likes = [*shard.slices, shard.sealed_reactions], shard.likes
-        args: list[object] = [slice_id, clean_ttl(), ABSENT_TTL, most_likes]
+    def command(part: Iterable[StoredState], start: int, stop: int) -> Command:
+        keys = [*shard.slices, shard.sealed_reactions]
+        args: list[object] = [slice_id, start, stop, clean_ttl(), ABSENT_TTL, most_likes]
         for item, group in groupby(part, itemgetter(0)):
-            of_item = list(group)
+            pairs = [state for state in group if state[1]]
             keys += (shard.count + item, shard.recent + item)
-            args += (item, entry(item, counts, rules), len(of_item))
-            for _, user, liked_ms, reaction in of_item:
-                if liked_ms:
-                    keys.append(likes + user)
-                if reaction:
-                    args += (user, f"{liked_ms} {reaction_score(reaction)}")
-                else:
-                    args += (user, liked_ms or "")
+            args += (item, entry(item, counts, rules), len(pairs))
+            for _, user, liked_ms, reaction in pairs:
+                keys.append(shard.likes + user)
+                args += (user, f"{liked_ms} {reaction_score(reaction)}" if reaction else liked_ms)
         return _release(keys, args)
 
     # One call per round trip, so that likes get their turn in between.
-    for start in range(0, len(states) or 1, RELEASE_SIZE):
-        if not send(command(states[start : start + RELEASE_SIZE])):
+    bounds = [places.start, *list(states)[RELEASE_SIZE::RELEASE_SIZE], places.stop]
+    following = iter(states.values())
+    for start, stop in pairwise(bounds):
+        if not send(command(islice(following, RELEASE_SIZE), start, stop)):
             break
 
 

@@ -1,7 +1,6 @@
 """The sync loop of one shard: compare, seal, apply, release, and heal where the stores disagree."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable
 
 from django.db import connection
@@ -14,16 +13,12 @@ from thumbs.events import outbox
 from thumbs.models import Rebuild, SliceLog, SyncCursor
 from thumbs.redis import slices
 from thumbs.redis.client.connection import ownership
-from thumbs.redis.entries import NOT_LIKED
 from thumbs.redis.keys import Shard
-from thumbs.redis.slices import StoredState, View
-from thumbs.sync import boards, moves
+from thumbs.redis.slices import View
+from thumbs.sync import boards
 from thumbs.sync.apply import apply
 from thumbs.sync.cursors import locked
-from thumbs.sync.lookups import LookAhead
-from thumbs.values.items import Item
-from thumbs.values.records import IMPORT, REFRESH, UNLIKE, Record
-from thumbs.values.tallies import PLAIN
+from thumbs.sync.windows import Window
 from thumbs.values.times import from_stamp
 
 logger = logging.getLogger(__name__)
@@ -49,12 +44,8 @@ class Loop:
         self.shard = shard
         self._horizon = None if seal else 0
         self._progress = progress
-        self._window: list[Record] = []
-        self._window_of: tuple[str, int] | None = None  # The slice, and its first rank if applying.
-        self._released_users: set[str] = set()
-        self._ahead = LookAhead()
-        self._on_its_own = not connection.in_atomic_block
-        self._heat: dict[Item, int] = {}
+        self._window: Window | None = None
+        self._on_its_own = not connection.in_atomic_block  # Or no other connection sees its rows.
 
     def drain(self) -> None:
         while retrying_conflicts(self.turn):
@@ -102,22 +93,11 @@ class Loop:
         if cursor.slice_id != view.slice_id:
             cursor.slice_id, cursor.position, cursor.verbatim = view.slice_id, 0, True
             cursor.latest_seal = max(cursor.latest_seal, view.sealed_at)
-        offset = cursor.position % WINDOW
-        start = cursor.position - offset
-        if self._window_of != (view.slice_id, start):
-            if not self._load(view, start):
-                return
-            changed = Counter(each.item for each in self._window if each.kind != REFRESH)
-            self._heat = dict(changed.most_common(HOTTEST))
-        chunk = self._window[offset : offset + CHUNK]
-
-        known = self._ahead.take(cursor.position)
-        following = self._window[offset + CHUNK : offset + 2 * CHUNK]
-        # Moves change other pairs' rows, and another connection cannot see into a caller's block.
-        if following and self._on_its_own and not moves.split(chunk + following)[1]:
-            self._ahead.begin(cursor.position + len(chunk), following)
+        if not (window := self._window_at(view, cursor.position)):
+            return
+        chunk, known = window.to_apply(cursor.position, look_ahead=self._on_its_own)
         applied = apply(self.shard, chunk, floor=view.floor, known=known)
-        self._ahead.checked.update(applied.people)
+        window.checked.update(applied.people)
         outbox.record(applied.changes)
 
         cursor.position += len(chunk)
@@ -133,57 +113,28 @@ class Loop:
                 sealed_at=sealed_at,
                 size=view.size,
                 seconds=(now - sealed_at).total_seconds(),
-                hottest=self._heat,
+                hottest=window.hottest(HOTTEST),
             )
         cursor.save()
         if self._progress:
             self._progress(len(chunk))
 
     def _release(self, cursor: SyncCursor, view: View) -> None:
-        # Releasing a record twice is harmless, so any window of this slice will do.
-        in_hand = self._window and self._window_of and self._window_of[0] == view.slice_id
-        if not in_hand and not self._load(view, 0):
+        if not (window := self._window_at(view, view.released)):
             return
-        chunk, self._window = self._window[:CHUNK], self._window[CHUNK:]
-        self._window_of = None  # If this turn fails, the next reads what is left afresh.
-        states = self._as_recorded(chunk) if cursor.verbatim else _as_stored(chunk)
-        counts = stored.tallies({record.item for record in chunk})
+        places, states = window.to_release(view.released, verbatim=cursor.verbatim)
+        counts = stored.tallies({item for item, *_ in states.values()})
         rules = details.rules(counts)
-        slices.release(self.shard, view.slice_id, states, counts, rules, most_likes=stored.HEAVY)
-        self._window_of = (view.slice_id, -1)
+        slices.release(
+            self.shard, view.slice_id, places, states, counts, rules, most_likes=stored.HEAVY
+        )
 
-    def _as_recorded(self, chunk: list[Record]) -> list[StoredState]:
-        """Redis has a user's own likes already, so their first is enough to give a TTL back."""
-        states: list[StoredState] = []
-        for item, user, kind, time, _, reaction, _ in chunk:
-            if kind == UNLIKE:
-                states.append((item, user, NOT_LIKED, PLAIN))
-            elif kind == IMPORT:  # Redis does not have it yet.
-                states.append((item, user, time // 1000, reaction))
-            elif user in self._released_users:
-                states.append((item, user, None, PLAIN))
-            else:
-                self._released_users.add(user)
-                states.append((item, user, time // 1000, reaction))
-        return states
-
-    def _load(self, view: View, start: int) -> bool:
-        self._window, self._window_of, self._released_users = [], None, set()
-        self._ahead = LookAhead()
-        records = slices.read(self.shard, view.slice_id, start, min(start + WINDOW, view.size))
-        if records is None:
-            return False
-        records.sort()
-        self._window, self._window_of = records, (view.slice_id, start)
-        return True
-
-
-def _as_stored(chunk: list[Record]) -> list[StoredState]:
-    pairs = [record[:2] for record in chunk]
-    rows = stored.rows(pairs)
-    return [
-        (item, user, row.liked_ms, row.reaction)
-        if (row := rows.get((item, user)))
-        else (item, user, NOT_LIKED, PLAIN)
-        for item, user in pairs
-    ]
+    def _window_at(self, view: View, position: int) -> Window | None:
+        """Give None if the slice has gone."""
+        start = position - position % WINDOW
+        if not self._window or self._window.name != (view.slice_id, start):
+            self._window = None  # So that two are never in memory.
+            records = slices.read(self.shard, view.slice_id, start, min(start + WINDOW, view.size))
+            if records is not None:
+                self._window = Window(view.slice_id, start, records, CHUNK)
+        return self._window

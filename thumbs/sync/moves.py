@@ -25,10 +25,15 @@ def records(merge: Merge, items: Sequence[Item]) -> list[Record]:
     return [Record(item, user) for user in users for item in items]
 
 
-def split(chunk: Sequence[Record]) -> tuple[list[Record], list[Record]]:
+def any_in(records: Iterable[Record]) -> bool:
+    return _TO in "".join([each.user for each in records])
+
+
+def split(chunk: Sequence[Record]) -> tuple[Sequence[Record], list[Record]]:
     """Give the ordinary records, and the moves."""
-    moves = [each for each in chunk if _TO in each.user]
-    return [each for each in chunk if _TO not in each.user] if moves else list(chunk), moves
+    if not any_in(chunk):
+        return chunk, []
+    return [r for r in chunk if _TO not in r.user], [r for r in chunk if _TO in r.user]
 
 
 def spelt_out(moves: Iterable[Record]) -> Iterator[list[Record]]:

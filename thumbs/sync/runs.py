@@ -19,6 +19,7 @@ from thumbs.values.items import Item
 from thumbs.values.records import Record
 
 STALLED_SECONDS = 10
+BUSY = 20_000  # Changes that arrive during one run.
 
 _opening = Lock()
 
@@ -53,6 +54,11 @@ def sync_unless_under_way(shard: Shard, *, budget: float, progress: Progress | N
             sync(shard, budget=budget, progress=progress)
             return True
     return False
+
+
+def is_busy(shard: Shard) -> bool:
+    """Tell after a run whether the next should begin in half the usual time."""
+    return not conf().direct and slices.backlogs([shard])[0].records >= BUSY
 
 
 def sync_in_turn(shard: Shard, *, budget: float, progress: Progress | None = None) -> None:

@@ -4,8 +4,8 @@ A hash beside the slice has the reactions that are not plain, by member.
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from typing import Final, Literal, NamedTuple, Self
 
 from thumbs.values.items import Item
@@ -49,21 +49,28 @@ class Record(NamedTuple):
 def decode(
     members_and_scores: Sequence[str],
     steps: str | None = None,
-    reactions: Sequence[str | None] | None = None,
+    reactions: Iterable[str | None] = (),
 ) -> list[Record]:
-    """Read a slice. `steps` says how far stamps run ahead of the clock: see tick.lua."""
+    """Read a slice, in order. `steps` says how far stamps run ahead of the clock: see tick.lua."""
+    # Text sorts faster than tuples do, and records that are made in order lie together in memory.
+    lines = sorted(
+        f"{item}\0{user}\0{score}\0{reaction or PLAIN}"
+        for (item, _, user), score, reaction in zip(
+            map(str.rpartition, members_and_scores[::2], repeat(":")),
+            members_and_scores[1::2],
+            chain(reactions, repeat(PLAIN)),
+            strict=False,
+        )
+    )
     numbers = [int(steps[n : n + 16]) for n in range(0, len(steps), 16)] if steps else []
     starts, skews = numbers[::2], [0, *numbers[1::2]]
-    records, as_item = [], cache(Item)
-    for member, text in zip(members_and_scores[::2], members_and_scores[1::2], strict=True):
-        item, _, user = member.rpartition(":")
-        score = int(float(text))
+    records, item, make = [], Item(), Record._make
+    for line in lines:
+        name, user, text, reaction = line.rsplit("\0", 3)
+        item, score = item if item == name else Item(name), int(float(text))
         if (stamp := abs(score)) >= FIRST_STAMP:
-            time = stamp - skews[bisect_right(starts, stamp)]
-            records.append(Record(as_item(item), user, LIKE if score > 0 else UNLIKE, time, stamp))
+            kind, time = LIKE if score > 0 else UNLIKE, stamp - skews[bisect_right(starts, stamp)]
         else:
-            records.append(Record(as_item(item), user, IMPORT if score else REFRESH, score * 1000))
-    for n, reaction in enumerate(reactions or ()):
-        if reaction:
-            records[n] = Record(*records[n][:5], reaction)
+            kind, time, stamp = IMPORT if score else REFRESH, score * 1000, 0
+        records.append(make((item, user, kind, time, stamp, reaction, None)))
     return records
