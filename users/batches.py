@@ -28,26 +28,30 @@ def apply(raw_operations: Sequence[Any]) -> list[Result]:
     This runs per like, so it uses no serializer.
     """
     operations, errors = _parse(raw_operations)
-    users = external.find({operation[0] for operation in operations.values()})
-    if of_strangers := {n: each for n, each in operations.items() if each[0] not in users}:
+    named = {operation[0] for operation in operations.values()}
+    users = external.find(named)
+    if len(users) < len(named):
+        of_strangers = {n: each for n, each in operations.items() if each[0] not in users}
         errors |= _refusals(of_strangers)
         users |= external.create({each[0] for n, each in of_strangers.items() if n not in errors})
 
-    places, writes = [], []
+    writes = []
     for place, (user, item_type, item_id, liked) in operations.items():
         if place in errors:
             continue
         if person := users.get(user):
-            places.append(place)
             writes.append((person, item_type, item_id, liked))
         else:
             errors[place] = (UserDeactivated if user in users else UserNotFound).code
 
     external_ids = {person.id: user for user, person in users.items() if person}
-    results: dict[int, Result] = {place: {"error": code} for place, code in errors.items()}
-    for place, result in zip(places, services.set_many(writes, external_ids), strict=True):
-        results[place] = vars(result) if isinstance(result, Outcome) else {"error": result.code}
-    return [results[place] for place in range(len(raw_operations))]
+    results = [
+        vars(result) if isinstance(result, Outcome) else {"error": result.code}
+        for result in services.set_many(writes, external_ids)
+    ]
+    for place in sorted(errors):
+        results.insert(place, {"error": errors[place]})
+    return results
 
 
 def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[int, str]]:

@@ -68,10 +68,11 @@ def checked(external_id: str) -> str:
 
 def find(ids: set[str]) -> Found:
     """Give the users who exist, of some well-formed ids."""
+    values = tickets.recall([EXTERNAL + each for each in ids])
     found: Found = {
-        name.removeprefix(EXTERNAL): person
-        for name, value in tickets.recall([EXTERNAL + each for each in ids]).items()
-        if (person := Person.parse(value)) and person.id
+        each: person
+        for each, value in zip(ids, values, strict=True)
+        if value and (person := Person.parse(value)) and person.id
     }
     return found | _load(ids - found.keys())
 

@@ -72,9 +72,10 @@ class Caller:
 def recall(callers: Sequence[Caller]) -> None:
     """Ask Redis about the claims. Those that it cannot vouch for are left doubted."""
     claims = [(caller, caller.claim) for caller in callers if caller.claim]
-    values = tickets.recall({ticket.name for _, claim in claims for ticket in claim.tickets})
+    names = {ticket.name for _, claim in claims for ticket in claim.tickets}
+    values = dict(zip(names, tickets.recall(names), strict=True))
     for caller, claim in claims:
-        found = [values.get(ticket.name, "") for ticket in claim.tickets]
+        found = [values[ticket.name] or "" for ticket in claim.tickets]
         person = Person.parse(found[-1]) if claim.names_user else NOBODY
         if all(found) and person and (person.id or not caller.writes):
             caller.person = claim.hint = person

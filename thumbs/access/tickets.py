@@ -4,7 +4,7 @@ A ticket's value says whom it stands for. Its short life bounds how long an old 
 revive one that was revoked.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,13 +30,11 @@ class Standing(NamedTuple):
     seconds: float = LIFE  # Until it expires.
 
 
-def recall(names: Iterable[str]) -> dict[str, str]:
-    """Give what is remembered under each name. With Redis down, that is nothing."""
-    listed = list(names)
+def recall(names: Collection[str]) -> Sequence[str | None]:
+    """Give what is remembered under each name, in order. With Redis down, that is nothing."""
     with suppress(RedisUnavailable):
-        values = send(("MGET", *keys.tickets(listed))) if listed else ()
-        return {name: value for name, value in zip(listed, values, strict=True) if value}
-    return {}
+        return send(("MGET", *keys.tickets(names))) if names else ()
+    return [None] * len(names)
 
 
 def remember(standings: Mapping[str, Standing]) -> None:

@@ -4,8 +4,8 @@
 for the database. One operation's refusal, miss or error is no other's.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from time import sleep
 
 from django.db import connection
@@ -25,7 +25,7 @@ from thumbs.db.outages import DATABASE_OUTAGES
 from thumbs.errors import NotFound, Rebuilding, RedisUnavailable, Refused, Unavailable
 from thumbs.redis import entries, slices
 from thumbs.redis.client.script import Command
-from thumbs.redis.keys import shard_of, shards
+from thumbs.redis.keys import by_shard, shards
 from thumbs.redis.state import MAX_WRITES
 from thumbs.sync.loop import Loop
 from thumbs.sync.runs import open_shard
@@ -43,9 +43,7 @@ def perform(operations: Sequence[Operation]) -> None:
 
 def perform_in_bulk(writes: Sequence[Write]) -> None:
     """Make any number of bulk writes in order. Raise any error but a single write's refusal."""
-    queues = defaultdict(list)
-    for write in writes:
-        queues[shard_of(write.item)].append(write)
+    queues = by_shard(writes, attrgetter("item"))
     for start in range(0, max(map(len, queues.values()), default=0), MAX_WRITES):
         some = [write for queue in queues.values() for write in queue[start : start + MAX_WRITES]]
         perform(some)

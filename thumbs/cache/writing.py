@@ -1,7 +1,7 @@
 """Liking and unliking."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from thumbs import reactions
@@ -24,7 +24,7 @@ from thumbs.ops import metrics
 from thumbs.redis import state
 from thumbs.redis.client.connection import send_each
 from thumbs.redis.client.script import Command
-from thumbs.redis.keys import Shard, shard_of, shards
+from thumbs.redis.keys import Shard, by_shard
 from thumbs.registry import ItemType
 from thumbs.sync import durability
 from thumbs.values.items import Item
@@ -130,13 +130,7 @@ def begin_write(
 def attempt(writes: Sequence[Write], fills: Sequence[Command]) -> None:
     """Send the writes in one script call per shard, after the commands that fill the cache."""
     durability.require()
-    every = shards()
-    groups: dict[Shard, Any] = defaultdict(list)
-    if len(every) == 1:
-        groups[every[0]] = writes
-    else:
-        for write in writes:
-            groups[shard_of(write.item)].append(write)
+    groups = by_shard(writes, attrgetter("item"))
     calls = [
         state.write(
             shard,

@@ -1,6 +1,5 @@
 """The periodic work in one process, for a project without Celery."""
 
-from thumbs.redis.keys import shards
 import logging
 from collections.abc import Callable
 from threading import Event, Thread
@@ -11,6 +10,7 @@ from django.db import connections
 from thumbs.db.outages import put_off
 from thumbs.events import delivery
 from thumbs.ops import alerts, jobs, schedules
+from thumbs.redis.keys import shards
 from thumbs.sync import counts, runs
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 from binascii import crc_hqx
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from hashlib import blake2s
 from itertools import count
@@ -17,7 +17,7 @@ OWNER = "thumb:owner"
 ANY, ANY_META, ANY_TICKET = "thumb:*", "thumb:meta:*", "thumb:ticket:*"
 ANY_SLICES = ("thumb:temp:*:open", "thumb:temp:*:sealed")
 
-Name = TypeVar("Name", bound=str)
+Thing = TypeVar("Thing")
 
 
 class ViewKeys(NamedTuple):
@@ -91,14 +91,17 @@ def shard_of(name: str) -> Shard:
     return every[crc32(name.encode()) % len(every)] if len(every) > 1 else every[0]
 
 
-def by_shard(names: Iterable[Name]) -> dict[Shard, list[Name]]:
+def by_shard(
+    things: Iterable[Thing], item_of: Callable[[Thing], str] = str
+) -> dict[Shard, list[Thing]]:
+    """Group items, or things that each have one."""
     every = shards()
     if len(every) == 1:
-        listed = list(names)
+        listed = list(things)
         return {every[0]: listed} if listed else {}
     groups = defaultdict(list)
-    for name in names:
-        groups[shard_of(name)].append(name)
+    for thing in things:
+        groups[shard_of(item_of(thing))].append(thing)
     return groups
 
 
