@@ -187,8 +187,9 @@ def test_what_is_deleted_after_its_look_up_keeps_no_likes(
     _, doomed, *_ = sorted(blogs, key=lambda blog: str(blog.pk))
     worker = Loop(shards()[0])
     worker.turn()
-    (coming,) = worker._window._coming.values()
-    assert set(coming.result().counts) == {f"blog:{doomed.pk}"}
+    (window,) = worker._windows.values()
+    (coming,) = window._coming.values()
+    assert {item for item, *_ in coming.result().inserts} == {f"blog:{doomed.pk}"}
     blogs.remove(doomed)
     doomed.delete()
     leaver.delete()

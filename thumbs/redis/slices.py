@@ -1,6 +1,6 @@
 """A shard's slices: sealing, reading, releasing, and closing the shard around them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, pairwise, repeat
 from operator import itemgetter
 from secrets import token_hex
@@ -76,7 +76,7 @@ def compare_and_seal(shard: Shard, cursor_id: str, *, done: bool, horizon: int |
     return View(*send(_seal(keys, args)))
 
 
-def read(shard: Shard, slice_id: str, start: int, stop: int) -> list[Record] | None:
+def read(shard: Shard, slice_id: str, start: int, stop: int) -> Iterator[Record] | None:
     """Give the records with ranks from start up to stop, sorted, or None if the slice has gone."""
     keys, steps = (shard.meta, shard.sealed, shard.sealed_reactions), None
     flat: list[str] = []

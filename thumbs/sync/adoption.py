@@ -57,7 +57,7 @@ def _keys(*patterns: str) -> set[str]:
     return {key for pattern in patterns for page in ownership().scan(pattern) for key in page}
 
 
-def _pages(key: str) -> Iterator[list[Record]]:
+def _pages(key: str) -> Iterator[Iterator[Record]]:
     for start in range(0, send_unchecked(("ZCARD", key)), PAGE):
         page = send_unchecked(("ZRANGE", key, start, start + PAGE - 1, "WITHSCORES"))
         yield decode(page, None, send_unchecked(("HMGET", keys.reactions_of(key), *page[::2])))

@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 # item, so that a chunk touches few counts and few index pages. A stored position counts in
 # that order, so WINDOW is part of the format.
 WINDOW = 200_000
-CHUNK = 5_000
+CHUNK = 10_000
 HOTTEST = 10
 LEFT_REDIS = "left_redis"  # A shared setting: the stamp of the last switch to direct mode.
 
@@ -44,7 +44,7 @@ class Loop:
         self.shard = shard
         self._horizon = None if seal else 0
         self._progress = progress
-        self._window: Window | None = None
+        self._windows: dict[tuple[str, int], Window] = {}  # By slice and start.
         self._on_its_own = not connection.in_atomic_block  # Or no other connection sees its rows.
 
     def drain(self) -> None:
@@ -95,8 +95,9 @@ class Loop:
             cursor.latest_seal = max(cursor.latest_seal, view.sealed_at)
         if not (window := self._window_at(view, cursor.position)):
             return
-        chunk, known = window.to_apply(cursor.position, look_ahead=self._on_its_own)
-        applied = apply(self.shard, chunk, floor=view.floor, known=known)
+        plan_ahead = self._on_its_own and not view.floor
+        chunk, plan = window.to_apply(cursor.position, plan_ahead=plan_ahead)
+        applied = apply(self.shard, chunk, floor=view.floor, plan=plan)
         window.checked.update(applied.people)
         outbox.record(applied.changes)
 
@@ -130,11 +131,15 @@ class Loop:
         )
 
     def _window_at(self, view: View, position: int) -> Window | None:
-        """Give None if the slice has gone."""
+        """Give None if the slice has gone. Its first window is kept for the release."""
         start = position - position % WINDOW
-        if not self._window or self._window.name != (view.slice_id, start):
-            self._window = None  # So that two are never in memory.
-            records = slices.read(self.shard, view.slice_id, start, min(start + WINDOW, view.size))
-            if records is not None:
-                self._window = Window(view.slice_id, start, records, CHUNK)
-        return self._window
+        if (name := (view.slice_id, start)) not in self._windows:
+            self._windows = {
+                k: kept for k, kept in self._windows.items() if k == (view.slice_id, 0)
+            }
+            stop = min(start + WINDOW, view.size)
+            records = slices.read(self.shard, view.slice_id, start, stop)
+            if records is None:
+                return None
+            self._windows[name] = Window(self.shard, range(start, stop), records, CHUNK)
+        return self._windows[name]

@@ -1,16 +1,19 @@
 """A part of a sealed slice that the sync holds in memory, and hands out a chunk at a time."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Lock
 
 from django.db import connection
 
 from thumbs.db import stored
 from thumbs.redis.entries import NOT_LIKED
+from thumbs.redis.keys import Shard
 from thumbs.redis.slices import StoredState
 from thumbs.sync import moves
-from thumbs.sync.lookups import Known, look_up
+from thumbs.sync.lookups import look_up
+from thumbs.sync.plans import Plan, plan_for
 from thumbs.values.items import Item
 from thumbs.values.records import LIKE, REFRESH, UNLIKE, Record
 from thumbs.values.tallies import PLAIN
@@ -19,32 +22,36 @@ from thumbs.values.tallies import PLAIN
 class Window:
     """A position counts from the start of the slice."""
 
-    def __init__(self, slice_id: str, start: int, records: list[Record], chunk_size: int) -> None:
-        self.name = slice_id, start
+    def __init__(
+        self, shard: Shard, positions: range, records: Iterator[Record], chunk_size: int
+    ) -> None:
         self.checked: set[str] = set()  # Users who were found to be those who made their records.
-        self._start, self._records, self._chunk_size = start, records, chunk_size
-        self._has_moves = moves.any_in(records)
-        self._coming: dict[int, Future[Known]] = {}
+        self._shard, self._positions, self._chunk_size = shard, positions, chunk_size
+        self._records: list[Record] = []
+        self._undecoded, self._decoding = records, Lock()
+        self._coming: dict[int, Future[Plan | None]] = {}
         self._released_users: set[str] = set()
 
     def hottest(self, size: int) -> dict[Item, int]:
+        """Give the items with the most changes so far."""
         changed = Counter([each.item for each in self._records if each.kind != REFRESH])
         return dict(changed.most_common(size))
 
-    def to_apply(self, position: int, *, look_ahead: bool) -> tuple[list[Record], Known | None]:
-        """Give a chunk with any look-up that is ready, and begin the next on a second connection.
+    def to_apply(self, position: int, *, plan_ahead: bool) -> tuple[list[Record], Plan | None]:
+        """Give a chunk with any plan that is ready, and begin the next's on a second connection.
 
         That needs no lock: a slice has one record per pair, and only its turn or a move changes
         that pair's row. An item or a user that is deleted meanwhile loses its new rows too.
         """
-        coming, self._coming, chunk = self._coming.get(position), {}, self._chunk(position)
-        known = coming.result() if coming and not coming.exception() else None
-        following = self._chunk(position + len(chunk))
-        if following and look_ahead and not self._has_moves:
-            thread = ThreadPoolExecutor(1, "look-ahead")
-            self._coming[position + len(chunk)] = thread.submit(self._look_elsewhere, following)
+        coming, self._coming = self._coming.get(position), {}
+        plan = coming.result() if coming and not coming.exception() else None
+        chunk = self._chunk(position)
+        following = position + len(chunk)
+        if plan_ahead and following in self._positions and not moves.any_in(chunk):
+            thread = ThreadPoolExecutor(1, "planning")
+            self._coming[following] = thread.submit(self._plan_elsewhere, following)
             thread.shutdown(wait=False)
-        return chunk, known
+        return chunk, plan
 
     def to_release(self, position: int, *, verbatim: bool) -> tuple[range, dict[int, StoredState]]:
         """Give a chunk's positions, and the stored state of those that the cache must be told."""
@@ -53,12 +60,17 @@ class Window:
         return range(position, position + len(chunk)), dict(states)
 
     def _chunk(self, position: int) -> list[Record]:
-        offset = position - self._start
-        return self._records[offset : offset + self._chunk_size]
+        start = position - self._positions.start
+        stop = min(start + self._chunk_size, len(self._positions))
+        with self._decoding:
+            self._records += [next(self._undecoded) for _ in range(len(self._records), stop)]
+        return self._records[start:stop]
 
-    def _look_elsewhere(self, records: Sequence[Record]) -> Known:
+    def _plan_elsewhere(self, position: int) -> Plan | None:
+        if moves.any_in(chunk := self._chunk(position)):
+            return None
         try:
-            return look_up(records, self.checked)
+            return plan_for(self._shard, chunk, look_up(chunk, self.checked))
         finally:
             connection.close()
 

@@ -4,7 +4,7 @@ A hash beside the slice has the reactions that are not plain, by member.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Final, Literal, NamedTuple, Self
 
@@ -50,7 +50,7 @@ def decode(
     members_and_scores: Sequence[str],
     steps: str | None = None,
     reactions: Iterable[str | None] = (),
-) -> list[Record]:
+) -> Iterator[Record]:
     """Read a slice, in order. `steps` says how far stamps run ahead of the clock: see tick.lua."""
     # Text sorts faster than tuples do, and records that are made in order lie together in memory.
     lines = sorted(
@@ -64,7 +64,7 @@ def decode(
     )
     numbers = [int(steps[n : n + 16]) for n in range(0, len(steps), 16)] if steps else []
     starts, skews = numbers[::2], [0, *numbers[1::2]]
-    records, item, make = [], Item(), Record._make
+    item, make = Item(), Record._make
     for line in lines:
         name, user, text, reaction = line.rsplit("\0", 3)
         item, score = item if item == name else Item(name), int(float(text))
@@ -72,5 +72,4 @@ def decode(
             kind, time = LIKE if score > 0 else UNLIKE, stamp - skews[bisect_right(starts, stamp)]
         else:
             kind, time, stamp = IMPORT if score else REFRESH, score * 1000, 0
-        records.append(make((item, user, kind, time, stamp, reaction, None)))
-    return records
+        yield make((item, user, kind, time, stamp, reaction, None))
