@@ -122,10 +122,13 @@ def pair_rows(**more: str) -> str:
     return sql.item_rows(user_id=sql.key_type(user_key()), **more)
 
 
-def pair_values(pairs: Iterable[PairAndMore]) -> list[tuple[object, ...]]:
+def pair_values(pairs: Sequence[PairAndMore]) -> list[tuple[object, ...]]:
     """Give pairs as rows of `pair_rows`, followed by whatever follows each."""
-    to_db, parts = user_key().to_db, cache(attrgetter("parts"))
-    return [(*parts(pair[0]), to_db(pair[1]), *pair[2:]) for pair in pairs]
+    if not pairs:
+        return []
+    items, users, *more = zip(*pairs, strict=True)
+    types, ids = zip(*map(cache(attrgetter("parts")), items), strict=True)
+    return list(zip(types, ids, map(user_key().to_db, users), *more, strict=True))
 
 
 def rows(pairs: Sequence[Pair]) -> dict[Pair, Row]:

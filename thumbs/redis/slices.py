@@ -16,10 +16,9 @@ from thumbs.values.records import Record, decode
 from thumbs.values.rules import Rule
 from thumbs.values.tallies import Tally, reaction_score
 
-# Sizes at which a script holds Redis for about a millisecond, since likes wait behind it.
-QUEUE_SIZE = SCAN_SIZE = 1000
-READ_SIZE = 500
-RELEASE_SIZE = 125
+# Sizes at which a script holds Redis for a millisecond or two, since likes wait behind it.
+QUEUE_SIZE = SCAN_SIZE = READ_SIZE = 1000
+RELEASE_SIZE = 250
 IMPORT_SECONDS = 24 * 3600  # Long enough for an import that broke off to be run again.
 
 _seal = Script("seal")

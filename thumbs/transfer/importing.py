@@ -1,11 +1,11 @@
 """Importing likes. They pass through slices like any other change, so live writes never pause."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from thumbs import reactions
@@ -13,11 +13,11 @@ from thumbs.conf import conf
 from thumbs.db import details, stored, unlikes
 from thumbs.errors import InvalidId, ThumbsError, UnknownReaction, UnknownType
 from thumbs.redis import slices
-from thumbs.redis.keys import Shard, shard_of, shards
+from thumbs.redis.keys import by_shard, shards
 from thumbs.redis.room import room
 from thumbs.registry import ItemType, all_types, get_type
 from thumbs.sync import direct, runs
-from thumbs.sync.loop import Loop
+from thumbs.sync.loop import WINDOW, Loop
 from thumbs.transfer import external_users, files, guests, spoiled
 from thumbs.transfer.clock import Clock
 from thumbs.transfer.external_users import PREFIX
@@ -31,7 +31,6 @@ from thumbs.values.items import Item
 from thumbs.values.records import Record
 from thumbs.values.weights import REACTION_PATTERN
 
-BATCH = 100_000
 LOOKUP = 10_000  # Ids in one query.
 _LABELS = (PREFIX, guests.PREFIX)
 
@@ -66,7 +65,7 @@ def import_likes(
     layout = layout or Layout()
     if not dry_run:
         _expect_import()
-    size = BATCH if dry_run or conf().direct else _batch_size()
+    size = WINDOW if dry_run or conf().direct else _batch_size()
     for rows in batched(files.read(lines, layout, exact=exact), size):
         likes, problems = _parse(rows, layout, clock, all_external)
         records = _check(likes, problems)
@@ -179,7 +178,7 @@ def _ask(query: Callable[[Collection[Any]], Iterable[str]], ids: Iterable[str]) 
 def _batch_size() -> int:
     """Take an eighth of the backlog's room, so that even beside batches single likes have some."""
     bounds = [each for shard in shards() for each in room(shard) if each is not None]
-    return max(min(BATCH, min(bounds) // 8), 1)
+    return max(min(WINDOW, min(bounds) // 8), 1)
 
 
 def _expect_import() -> None:
@@ -193,16 +192,13 @@ def _store(records: list[Record], *, restore: bool, made_up_ms: int | None) -> N
     for prefix, keys_of in (PREFIX, external_users.keys), (guests.PREFIX, guests.keys):
         for named in batched((user for user in users if user.startswith(prefix)), LOOKUP):
             keys |= keys_of(named)
-    by_shard: dict[Shard, list[Record]] = defaultdict(list)
-    place = cache(shard_of)
-    for item, user, *rest in records:
-        by_shard[place(item)].append(Record._make((item, keys.get(user, user), *rest)))
-    for shard, of_shard in by_shard.items():
+    keyed = (Record(r.item, keys[r.user], *r[2:]) if r.user in keys else r for r in records)
+    for shard, of_shard in by_shard(keyed, attrgetter("item")).items():
         if restore or made_up_ms:
             Loop(shard).drain()  # So that no unlike is still to be noted.
         if restore:
             unlikes.forget(of_shard)
         # A like with no time of its own is older than any unlike here, or a rerun would undo those.
-        timeless = [each._replace(time=0) for each in of_shard if each.ms == made_up_ms]
+        timeless = [r._replace(time=0) for r in of_shard if made_up_ms and r.ms == made_up_ms]
         undone = {each[:2] for each in unlikes.taken_back(timeless)}
-        runs.store(shard, [each for each in of_shard if each[:2] not in undone])
+        runs.store(shard, [r for r in of_shard if r[:2] not in undone] if undone else of_shard)

@@ -36,7 +36,7 @@ _match = re.compile(f"(?:{PREFIX})?(?:({')|('.join(_CAUSES)}))", re.IGNORECASE).
 
 def cause(cell: str) -> str | None:
     """Say what went wrong with a cell, if it looks spoiled."""
-    found = _match(cell)
+    found = None if cell.isdecimal() else _match(cell)
     return list(_CAUSES.values())[found.lastindex - 1] if found and found.lastindex else None
 
 
