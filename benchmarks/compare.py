@@ -22,6 +22,7 @@ WORKS = [
     *TABLE,
     "half_rate",
     "lone",
+    "body",
     "reaction",
     "view",
     *DJANGO,
@@ -40,6 +41,7 @@ OTHER_RATIOS = [
     ("direct", "vote"),
     ("one_item", "token"),
     ("reaction", "token"),
+    ("reaction", "body"),
     ("view", "jwt"),
     ("blog_list", "stock_list"),
 ]

@@ -52,6 +52,10 @@ class Ways:
     def cookie(self) -> None:
         self._time("cookie", "spread", self._warm(self.callers.cookies))
 
+    def body(self) -> None:
+        """As `token`, but each like has a body, as the button's and a reaction's have."""
+        self._time("body", "spread", self._warm(self.callers.tokens()), bodies=['{"liked": true}'])
+
     def reaction(self) -> None:
         """As `token`, but three in four are not the plain reaction."""
         bodies = [f'{{"reaction": "{name}"}}' for name in ("like", "love", "laugh", "down")]

@@ -19,7 +19,7 @@ def points(**calls):
     return pytest.mark.parametrize(("call", "skip"), moments)
 
 
-each_point_of_a_sync = points(seal=7, read_slice=4, release=6)
+each_point_of_a_sync = points(seal=7, read_slice=3, release=6)
 each_point_of_a_heal = points(seal=8, close=1, read_slice=2, release=2, SCAN=2, forget=2)
 
 

@@ -1,6 +1,8 @@
 """`sync_thumbs --loop`. tests/host runs the command itself."""
 
-from threading import Event, Thread
+from threading import Event, Thread, current_thread
+
+import pytest
 
 from tests.likes import stored_count
 from tests.transfer import run
@@ -36,6 +38,23 @@ def test_it_outlives_a_failure_and_stores_delivers_and_compensates(alice, blog, 
         stop.set()
         loop.join()
     assert not faults
+
+
+@pytest.mark.with_redis
+@pytest.mark.parametrize(("busy", "pause"), [(0, 5), (1, 10)])
+def test_a_busy_shard_halves_the_pause(monkeypatch, busy, pause):
+    class Stop(Event):
+        def wait(self, timeout):
+            if current_thread() is syncing:
+                pauses.append(timeout)
+                self.set()
+            return super().wait()
+
+    pauses, syncing = [], current_thread()
+    monkeypatch.setattr(periodic, "monotonic", lambda: 0)
+    monkeypatch.setattr(periodic.runs, "BUSY", busy)
+    periodic.run(Stop(), seconds=10)
+    assert pauses == [pause]
 
 
 def test_a_pause_that_would_read_as_lag_is_refused():

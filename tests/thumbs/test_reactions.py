@@ -72,6 +72,20 @@ def stored(blog):
     return row.count, dict(others.values_list("reaction", "count")), row.score
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0), (2, 1, 0)])
+def test_names_that_are_parts_of_each_other_count_apart(give, make_user, blog, order):
+    names = ["+1", "1", "11"]
+    give(["like", *names])
+    users, counts = [make_user() for _ in names], dict.fromkeys(["like", *names], 0)
+    for user, name in zip(users, names, strict=True):
+        counts[name] += 1
+        assert react(user, blog, name).counts == counts
+    for n in order:
+        counts[names[n]] -= 1
+        assert services.unlike(users[n], "post", blog.pk).counts == counts
+    assert seen(blog) == (None, 0, counts, 0)
+
+
 def test_changing_a_vote_moves_the_score_by_two_and_the_count_once(
     give, settle, blog, alice, make_user
 ):

@@ -127,6 +127,26 @@ def test_a_sync_that_outlasts_a_beat_is_followed_at_once(settings, monkeypatch, 
     assert len(ended) - 1 == runs
 
 
+@pytest.mark.with_redis
+@pytest.mark.parametrize(("seconds", "arriving", "pauses"), [(2, 1, []), (2, 2, [3]), (7, 2, [0])])
+def test_a_busy_shard_is_synced_twice_a_beat(
+    settings, monkeypatch, make_user, blog, seconds, arriving, pauses
+):
+    def sync_beside_likes(*_, **__):
+        clock.append(clock[-1] + seconds)
+        return all(like(make_user(), blog).changed for _ in range(arriving))
+
+    settings.THUMBS_SHARDS, clock, sent = 1, [1000], []
+    monkeypatch.setattr(tasks, "time", lambda: clock[-1])
+    monkeypatch.setattr(tasks.runs, "BUSY", 2)
+    monkeypatch.setattr(tasks.runs, "sync_unless_under_way", sync_beside_likes)
+    monkeypatch.setattr(
+        tasks.sync_shard, "apply_async", lambda _, countdown: sent.append(countdown)
+    )
+    tasks.sync_shard(0)
+    assert sent == pauses
+
+
 @pytest.mark.one_node
 @pytest.mark.with_redis
 def test_a_command_waits_for_the_run_that_is_under_way(settings, monkeypatch, alice, blog):

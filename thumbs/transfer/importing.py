@@ -31,6 +31,7 @@ from thumbs.values.items import Item
 from thumbs.values.records import Record
 from thumbs.values.weights import REACTION_PATTERN
 
+BATCH = WINDOW
 LOOKUP = 10_000  # Ids in one query.
 _LABELS = (PREFIX, guests.PREFIX)
 
@@ -65,7 +66,7 @@ def import_likes(
     layout = layout or Layout()
     if not dry_run:
         _expect_import()
-    size = WINDOW if dry_run or conf().direct else _batch_size()
+    size = BATCH if dry_run or conf().direct else _batch_size()
     for rows in batched(files.read(lines, layout, exact=exact), size):
         likes, problems = _parse(rows, layout, clock, all_external)
         records = _check(likes, problems)
@@ -178,7 +179,7 @@ def _ask(query: Callable[[Collection[Any]], Iterable[str]], ids: Iterable[str]) 
 def _batch_size() -> int:
     """Take an eighth of the backlog's room, so that even beside batches single likes have some."""
     bounds = [each for shard in shards() for each in room(shard) if each is not None]
-    return max(min(WINDOW, min(bounds) // 8), 1)
+    return max(min(BATCH, min(bounds) // 8), 1)
 
 
 def _expect_import() -> None:
