@@ -21,6 +21,7 @@ BATCH_SIZE = 500
 BATCH = {"path": "/api/v1/thumbs", "connections": 8}
 REACTING = "/api/v1/thumbs/bookmark"
 SUSTAINED = 50_000  # Likes for each of the `sync_seconds`.
+BEAT_SECONDS = 10
 HISTORY = 4  # The likes that a returning user has to begin with.
 PREPARING_SECONDS = 120  # At most, for a pass that is not timed.
 # Operations a second for which a run is prepared. A faster one ends early.
@@ -187,7 +188,8 @@ class Ways:
         """Time the second of two runs, whose sync has a whole beat's changes to store."""
         options["seconds"] = self.sync_seconds
         with self.stack.syncing():
-            self.ledger.add(self.timer.send(kind, first, **options).net)
+            lead_in = options | {"seconds": min(self.sync_seconds, BEAT_SECONDS)}
+            self.ledger.add(self.timer.send(kind, first, **lead_in).net)
             with watching_lag(self.stack) as lags:
                 self._time(work, kind, then, **options)
         self.figures.add(f"{work}{self.timer.suffix}: largest lag, s", max(lags))

@@ -38,7 +38,10 @@ def sync() -> None:
 
 @shared_task(ignore_result=True)
 def sync_shard(number: int, next_beat: float | None = None) -> None:
-    """A beat that finds a run under way is left out, so that run sends another in its place."""
+    """A beat that finds a run under way is left out, so that run sends another in its place.
+
+    A busy shard also gets a run between two beats, which keeps its lag short.
+    """
     started = time()
     next_beat = next_beat or started + schedules.SYNC_SECONDS * 0.9  # This task may have waited.
     for shard in shards()[number : number + 1]:  # A message can outlive a change of layout.
@@ -48,9 +51,8 @@ def sync_shard(number: int, next_beat: float | None = None) -> None:
                 return
             if (now := time()) > next_beat:
                 _send(sync_shard, number, now + (next_beat - now) % schedules.SYNC_SECONDS)
-            elif runs.is_busy(shard):
-                pause = started + schedules.SYNC_SECONDS / 2 - now
-                _send(sync_shard, number, next_beat, countdown=max(pause, 0))
+            elif (due := started + schedules.SYNC_SECONDS / 2) < next_beat and runs.is_busy(shard):
+                _send(sync_shard, number, next_beat, countdown=max(due - now, 0))
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)
             if number == 0:

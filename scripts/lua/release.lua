@@ -130,6 +130,6 @@ if stop < call('ZCARD', sealed) then
   call('HSET', meta, 'released', math.max(stop, released))
 else
   call('UNLINK', sealed, KEYS[5])
-  call('HDEL', meta, 'sealed', 'sealed_since', 'sealed_pinned', 'released')
+  call('HDEL', meta, 'sealed', 'sealed_since', 'sealed_pinned')
 end
 return 1

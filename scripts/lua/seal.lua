@@ -40,14 +40,14 @@ end
 
 local time = redis.call('TIME')
 sealed_at = math.max(time[1] * 1000000 + time[2] + skew, stamp + 1)
-slice = string.format('%d-%s', sealed_at, ARGV[4])
+slice, released = string.format('%d-%s', sealed_at, ARGV[4]), 0
 redis.call('RENAME', open, sealed)
 redis.call('UNLINK', net, KEYS[6])
 if redis.call('EXISTS', KEYS[5]) == 1 then
   redis.call('RENAME', KEYS[5], KEYS[6])
 end
 redis.call('HSET', meta, 'sealed_pinned', redis.call('HGET', meta, 'open_pinned') or 0)
-redis.call('HDEL', meta, 'open_since', 'open_pinned')
+redis.call('HDEL', meta, 'open_since', 'open_pinned', 'released')
 redis.call('HSET', meta, 'sealed', slice, 'sealed_at', sealed_at, 'stamp', sealed_at,
   'sealed_since', open_since or sealed_at)
 return reply('apply')

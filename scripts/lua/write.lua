@@ -145,7 +145,7 @@ for i = 1, size do
         code, missed = MISS, true
       else
         local liked = score and byte(score) ~= MINUS
-        code, ready[#ready + 1] = MISS, {
+        code, ready[#ready + 1] = MISS, { -- Unless the second half writes it.
           i, shape >= LIKE, item, user, likes, recent, liked, marker, reaction,
           liked and call('ZSCORE', likes, '=' .. item),
         }

@@ -55,3 +55,13 @@ def test_an_item_that_never_rests_keeps_only_its_unsynced_changes(
     assert redis.zrange(shard.recent + item, 0, -1) == [str(late.pk).encode()]
     sync()
     assert not redis.keys(shard.recent + "*")
+
+
+def test_a_release_that_is_done_again_gives_each_user_a_ttl(redis, scene):
+    scene.like(*scene.users[:2])
+    scene.drain_until("release")
+
+    with before("release", snapshot(redis), skip=1):
+        scene.drain()
+
+    assert all(redis.ttl(scene.shard.likes + str(user.pk)) > 0 for user in scene.likers)

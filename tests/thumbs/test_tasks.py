@@ -128,9 +128,12 @@ def test_a_sync_that_outlasts_a_beat_is_followed_at_once(settings, monkeypatch, 
 
 
 @pytest.mark.with_redis
-@pytest.mark.parametrize(("seconds", "arriving", "pauses"), [(2, 1, []), (2, 2, [3]), (7, 2, [0])])
+@pytest.mark.parametrize(
+    ("seconds", "arriving", "next_beat", "pauses"),
+    [(2, 1, None, []), (2, 2, None, [3]), (7, 2, None, [0]), (2, 2, 1004, [])],
+)
 def test_a_busy_shard_is_synced_twice_a_beat(
-    settings, monkeypatch, make_user, blog, seconds, arriving, pauses
+    settings, monkeypatch, make_user, blog, seconds, arriving, next_beat, pauses
 ):
     def sync_beside_likes(*_, **__):
         clock.append(clock[-1] + seconds)
@@ -143,7 +146,7 @@ def test_a_busy_shard_is_synced_twice_a_beat(
     monkeypatch.setattr(
         tasks.sync_shard, "apply_async", lambda _, countdown: sent.append(countdown)
     )
-    tasks.sync_shard(0)
+    tasks.sync_shard(0, next_beat)
     assert sent == pauses
 
 

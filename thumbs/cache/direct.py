@@ -23,6 +23,7 @@ from thumbs.redis.keys import shards
 from thumbs.sync import apply, boards, durability
 from thumbs.sync.direct import import_is_expected
 from thumbs.sync.lookups import look_up
+from thumbs.sync.plans import plan_for
 from thumbs.values.items import Pair
 from thumbs.values.people import differ
 from thumbs.values.records import LIKE, UNLIKE, Record
@@ -106,5 +107,5 @@ def _store(writes: Sequence[Write], *, rank_later: bool) -> None:
                     item, user, LIKE if outcome.liked else UNLIKE, now, reaction=write.reaction
                 )
     if records:
-        applied = apply.store(shards()[0], list(records.values()), known, rank_later=rank_later)
-        outbox.record(applied.changes)
+        plan = plan_for(shards()[0], list(records.values()), known)
+        outbox.record(apply.carry_out(plan, rank_later=rank_later).changes)

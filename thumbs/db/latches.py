@@ -59,7 +59,7 @@ def lock_items(items: Collection[Item], *, wait: bool = True) -> set[Item]:
     if numbers and not wait:
         free = _select(numbers, sql.FOR_UPDATE + sql.SKIP_LOCKED)
         numbers -= _select(numbers, "").keys() - free.keys()
-    made = sql.upsert(_NUMBERS, Latch, ["number"], "direct", "FALSE", add=False)
+    made = sql.upsert(_NUMBERS, Latch, ["number"], {"direct": "FALSE"}, add=False)
     sql.run(made, [(number,) for number in sorted(numbers)])
     return busy | {item for item, number in latches.items() if number not in numbers}
 

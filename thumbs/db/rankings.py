@@ -123,13 +123,13 @@ def has_over(ranking: Ranking, number: int) -> bool:
 def lock() -> None:
     """Hold the lock on the boards and the days' totals until the transaction ends."""
     source = sql.rows(id=sql.NUMBER)
-    sql.run(sql.upsert(source, RankingLock, ["id"], "turns", "1", add=True), [(1,)])
+    sql.run(sql.upsert(source, RankingLock, ["id"], {"turns": "1"}, add=True), [(1,)])
 
 
 def add_to_day_totals(likes: Mapping[tuple[str, date], int]) -> None:
     source = sql.rows(item_type=sql.TYPE, day=sql.DATE, more=sql.NUMBER)
     sql.run(
-        sql.upsert(source, DayTotal, ["item_type", "day"], "likes", "j.more", add=True),
+        sql.upsert(source, DayTotal, ["item_type", "day"], {"likes": "j.more"}, add=True),
         [(*key, more) for key, more in likes.items() if more],
     )
 

@@ -59,12 +59,12 @@ def _add(model: Table, values: list[tuple[Any, ...]], **more: str) -> None:
     key, scored = ["item_type", "item_id", *more], model is not ReactionCount
     if gains := [each for each in values if each[-2] > 0 or (each[-1] and not each[-2])]:
         score = {"score": "j.points"} if scored else {}
-        sql.run(sql.upsert(source, model, key, "count", "j.delta", add=True, **score), gains)
+        sql.run(sql.upsert(source, model, key, {"count": "j.delta", **score}, add=True), gains)
     if losses := [each for each in values if each[-2] < 0]:
         same = " AND ".join(f"m.{column} = j.{column}" for column in key)
         lowered = f"{sql.GREATEST}(m.count + j.delta, 0)"
         score = {"score": "m.score + j.points"} if scored else {}
-        sql.run(sql.update(source, model, same, "count", lowered, "PRIMARY", **score), losses)
+        sql.run(sql.update(source, model, same, {"count": lowered, **score}, "PRIMARY"), losses)
 
 
 def drop(items: Iterable[Item]) -> None:
@@ -95,8 +95,8 @@ def mirror(item_type: ItemType, ids: Iterable[str]) -> None:
         source += f" {sql.left_join(ThumbCount, 'c', sql.same_item('c'), 'PRIMARY')}"
         for column, field in item_type.mirrors.items():
             same, value = sql.same_key(key, field.model), f"COALESCE(c.{column}, 0)"
-            index = sql.primary(field.model)
-            sql.run(sql.update(source, field.model, same, str(field.column), value, index), values)
+            columns, index = {str(field.column): value}, sql.primary(field.model)
+            sql.run(sql.update(source, field.model, same, columns, index), values)
 
 
 def figures(

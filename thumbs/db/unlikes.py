@@ -13,7 +13,7 @@ _SAME = f"u.user_id = j.user_id AND {sql.same_item('u')}"
 
 def note(unlikes: Sequence[Record]) -> None:
     sql.run(
-        sql.upsert(_RECORDS, Unlike, _KEY, "unliked_at", sql.from_ms("j.ms"), add=False),
+        sql.upsert(_RECORDS, Unlike, _KEY, {"unliked_at": sql.from_ms("j.ms")}, add=False),
         _values(unlikes),
     )
 

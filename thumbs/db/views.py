@@ -43,7 +43,7 @@ def of_existing(items: Collection[Item], cursor: str = "") -> dict[Item, Stored]
 def add(views: Mapping[Item, int]) -> None:
     source, key = sql.item_rows(delta=sql.NUMBER), ["item_type", "item_id"]
     values = [(*item.parts, views[item]) for item in sorted(views)]
-    sql.run(sql.upsert(source, ViewCount, key, "count", "j.delta", add=True), values)
+    sql.run(sql.upsert(source, ViewCount, key, {"count": "j.delta"}, add=True), values)
 
 
 def drop(items: Collection[Item]) -> None:

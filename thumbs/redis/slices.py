@@ -48,7 +48,7 @@ class View(NamedTuple):
     sealed_at: int
     size: int
     skew: int
-    released: int  # How many of its records.
+    released: int  # How many of its records, counted as the cursor's position is.
 
 
 class Backlog(NamedTuple):
@@ -76,7 +76,7 @@ def compare_and_seal(shard: Shard, cursor_id: str, *, done: bool, horizon: int |
 
 
 def read(shard: Shard, slice_id: str, start: int, stop: int) -> Iterator[Record] | None:
-    """Give the records with ranks from start up to stop, sorted, or None if the slice has gone."""
+    """Give the records with ranks from start up to stop, by item. None if the slice has gone."""
     keys, steps = (shard.meta, shard.sealed, shard.sealed_reactions), None
     flat: list[str] = []
     reactions: list[str | None] = []

@@ -10,7 +10,7 @@ from thumbs.db.dialect import sql
 from thumbs.models import DeadLetter
 from thumbs.redis.keys import Shard
 from thumbs.sync import counts, moves
-from thumbs.sync.lookups import Known, MalformedRecord, look_up
+from thumbs.sync.lookups import MalformedRecord, look_up
 from thumbs.sync.plans import Applied, Plan, plan_for
 from thumbs.values.records import Record
 
@@ -31,11 +31,10 @@ def apply(
     try:
         with transaction.atomic():
             plan = plan or plan_for(shard, plain, look_up(plain))
-            applied = _carry_out(plan, rank_later=rank_later)
+            applied = carry_out(plan, rank_later=rank_later)
             for moved in moves.spelt_out(moving):
-                applied.changes += store(
-                    shard, moved, look_up(moved), rank_later=rank_later
-                ).changes
+                plan = plan_for(shard, moved, look_up(moved))
+                applied.changes += carry_out(plan, rank_later=rank_later).changes
         applied.verbatim &= len(plain) == len(records)
         return applied
     except (MalformedRecord, DatabaseError) as error:
@@ -67,14 +66,8 @@ def _is_permanent(error: Exception) -> bool:
     return refused or sql.fault(error) == "rejected"
 
 
-def store(
-    shard: Shard, records: Sequence[Record], known: Known, *, rank_later: bool = False
-) -> Applied:
-    """Call it under the lock that `known` was read under."""
-    return _carry_out(plan_for(shard, records, known), rank_later=rank_later)
-
-
-def _carry_out(plan: Plan, *, rank_later: bool) -> Applied:
+def carry_out(plan: Plan, *, rank_later: bool) -> Applied:
+    """Call it while the plan's pairs are as it found them."""
     for cause, records in plan.dead.items():
         set_aside(records, cause)
     unlikes.note(plan.unlikes)

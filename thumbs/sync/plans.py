@@ -36,7 +36,7 @@ class Plan:
 
 
 def plan_for(shard: Shard, records: Sequence[Record], known: Known) -> Plan:
-    (items, users, rows), plan = known, Plan()
+    items, users, rows, plan = known.counts, known.people, known.rows, Plan()
     plan.recounts = [each.item for each in records if not each.user and each.item in items]
     pairs = _storable(shard, [each for each in records if each.user], items, users, plan.dead)
 

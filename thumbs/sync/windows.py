@@ -31,6 +31,7 @@ class Window:
         self._undecoded, self._decoding = records, Lock()
         self._coming: dict[int, Future[Plan | None]] = {}
         self._released_users: set[str] = set()
+        self._released_until = positions.start
 
     def hottest(self, size: int) -> dict[Item, int]:
         """Give the items with the most changes so far."""
@@ -55,7 +56,10 @@ class Window:
 
     def to_release(self, position: int, *, verbatim: bool) -> tuple[range, dict[int, StoredState]]:
         """Give a chunk's positions, and the stored state of those that the cache must be told."""
+        if position != self._released_until:  # Redis did not take the last chunk, or forgot it.
+            self._released_users.clear()
         chunk = self._chunk(position)
+        self._released_until = position + len(chunk)
         states = self._as_recorded(chunk, position) if verbatim else _as_stored(chunk, position)
         return range(position, position + len(chunk)), dict(states)
 

@@ -123,37 +123,22 @@ class Dialect(ABC):
         """Delete the rows that match one of `j`."""
 
     def update(
-        self,
-        source: str,
-        model: Table,
-        on: str,
-        column: str,
-        value: str,
-        index: str = "",
-        **more: str,
+        self, source: str, model: Table, on: str, values: Mapping[str, str], index: str = ""
     ) -> str:
-        """Set a column, and any more, in the rows `m` that match one of `j`."""
-        changes = ", ".join(f"{self.quoted(c)} = {v}" for c, v in {column: value, **more}.items())
+        """Set columns in the rows `m` that match one of `j`."""
+        changes = ", ".join(f"{self.quoted(name)} = {new}" for name, new in values.items())
         return f"UPDATE {self.table(model)} AS m SET {changes} FROM {source} WHERE {on}"
 
     def upsert(
-        self,
-        source: str,
-        model: Table,
-        key: Sequence[str],
-        column: str,
-        value: str,
-        *,
-        add: bool,
-        **more: str,
+        self, source: str, model: Table, key: Sequence[str], values: Mapping[str, str], *, add: bool
     ) -> str:
-        """Insert the rows of `j` in order. Where the key is taken, set the column or add to it."""
-        table, values = self.table(model), {column: value, **more}
+        """Insert the rows of `j` in order. Where the key is taken, set the values or add them."""
+        table = self.table(model)
         changes = ", ".join(
             f"{name} = {f'{table}.{name} + ' if add else ''}{self._refused(name, new)}"
             for name, new in values.items()
         )
-        into = self._into(source, model, {each: f"j.{each}" for each in key} | values)
+        into = self._into(source, model, {each: f"j.{each}" for each in key} | dict(values))
         return f"INSERT {into} {self._on_conflict(key)} {changes}"
 
     def insert_new(self, source: str, model: Table, values: Mapping[str, str]) -> str:

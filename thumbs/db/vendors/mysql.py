@@ -79,16 +79,9 @@ class MySQL(Dialect):
         return f"DELETE {alias} FROM {source} {self.join(model, alias, on, index)}"
 
     def update(
-        self,
-        source: str,
-        model: Table,
-        on: str,
-        column: str,
-        value: str,
-        index: str = "",
-        **more: str,
+        self, source: str, model: Table, on: str, values: Mapping[str, str], index: str = ""
     ) -> str:
-        changes = ", ".join(f"m.{self.quoted(c)} = {v}" for c, v in {column: value, **more}.items())
+        changes = ", ".join(f"m.{self.quoted(name)} = {new}" for name, new in values.items())
         return f"UPDATE {source} {self.join(model, 'm', on, index)} SET {changes}"
 
     def insert_new(self, source: str, model: Table, values: Mapping[str, str]) -> str:
