@@ -222,18 +222,22 @@ end
 for n = 1, #ready do
   local i, like, item, user, likes, recent, liked, marker, reaction, held = unpack(ready[n], 1, 10)
   local pair, wanted, step = item .. ':' .. user, reaction and score_of(reaction), '0'
-  local count, others, rule = match(entries[item] or strings[i], '^(%d+)([^;]*)(.*)')
+  local count, others, rule = tonumber(entries[item] or strings[i]), '', ''
+  if not count then
+    count, others, rule = match(entries[item] or strings[i], '^(%d+)([^;]*)(.*)')
+    count = tonumber(count)
+  end
   if states[pair] ~= nil then
     liked, held = states[pair], holds[pair]
   end
   if like ~= liked then
-    count, step = format('%d', like and count + 1 or math.max(count - 1, 0)), like and '1' or '-1'
+    count, step = like and count + 1 or math.max(count - 1, 0), like and '1' or '-1'
   end
   if wanted ~= held then -- The net changes keep the reactions as they were before the slice's.
     call('HSETNX', net, '=' .. item, others)
     others, noting = reacted(others, held, reaction), noting or reaction
   end
-  local changed, tally = like ~= liked or wanted ~= held, count .. others
+  local changed, tally = like ~= liked or wanted ~= held, format('%d', count) .. others
   if changed or (importing and not like) then
     local state = like and liked_at or '-1'
     states[pair], holds[pair], entries[item], recorded = like, wanted, tally .. rule, recorded + 2
@@ -256,7 +260,7 @@ for n = 1, #ready do
     call('HINCRBY', net, item, step)
   end
   reply[2 * i + 1] = changed and CHANGED or REPEATED
-  reply[2 * i + 2] = others == '' and tonumber(count) or tally
+  reply[2 * i + 2] = others == '' and count or tally
   if rule ~= '' and find(rule, ',u,', 1, true) then -- An unlike takes effect, and answers as a like would.
     reply[2 * i + 1] = NO_ITEM
   end
