@@ -25,6 +25,7 @@ WITH_REDIS = {  # Whole folders and modules, as if marked `with_redis`.
     *("deploy", "faults", "scale_out", "stores", "upgrade"),
     *("test_beat", "test_benchmarks", "test_dev", "test_front", "test_packaging"),
 }
+ON_CLUSTER = {"thumbs", "users", "blogs"}  # The other folders start or stop servers of their own.
 
 
 class SQLite:
@@ -90,7 +91,9 @@ def pytest_collection_modifyitems(config, items):
             or WITH_REDIS & {item.path.parent.name, item.path.stem}
         ):
             item.add_marker(pytest.mark.skip(reason="is about Redis or the sync"))
-        if item.get_closest_marker("one_node") and config.option.cluster:
+        if config.option.cluster and (
+            item.get_closest_marker("one_node") or item.path.parent.name not in ON_CLUSTER
+        ):
             item.add_marker(pytest.mark.skip(reason="is about a single Redis"))
         if item.get_closest_marker("chromium_only") and config.option.firefox:
             item.add_marker(pytest.mark.skip(reason="needs Chromium"))

@@ -138,6 +138,7 @@ def test_a_like_lists_its_user_at_once(page, sign_in, alice, blog):
     expect(page.get_by_role("listitem")).to_contain_text("alice")
 
 
+@pytest.mark.with_redis  # In direct mode it does not wait for a worker.
 def test_staff_watch_a_compensation_to_its_end(page, sign_in, admin_user, alice, blog):
     services.like(alice, "blog", blog.pk)
     sync()

@@ -90,6 +90,7 @@ def test_states_are_attached_to_a_mixed_list(alice, bob, blog):
     ]
 
 
+@pytest.mark.one_node  # Each shard has a part of the user to load.
 def test_a_list_in_a_template_costs_the_same_however_long(alice, make_blog):
     template = Template(
         "{% load thumbs %}{% thumb_states blogs as blogs %}"

@@ -80,6 +80,7 @@ def hook(settings):
 def stream(settings, redis_server):
     settings.THUMBS_STREAM_URL = redis_server.url
     with redis_server.connect() as client:
+        client.flushall()  # With `--cluster`, nothing else does.
         yield lambda: [event for _, event in example("read_stream")(client)]
 
 

@@ -6,11 +6,12 @@ import pytest
 from django.conf import settings
 from django.test import override_settings
 
+from blogs.models import Blog
 from tests.likes import assert_settled, live_count, stored_likers, sync
 from tests.transfer import TIME, csv_of, run, run_import
 from thumbs import selectors, services
 from thumbs.errors import RedisInUse
-from thumbs.models import Latch, Rebuild
+from thumbs.models import Latch, Rebuild, Thumb
 
 pytestmark = pytest.mark.with_redis
 
@@ -51,6 +52,20 @@ def test_a_missing_setting_changes_nothing(api, alice, bob, blog, tmp_path, befo
         bob.delete()
     sync()
     assert_settled(blog, alice)
+
+
+def test_a_process_without_the_setting_deletes_in_every_shard(settings, alice, bob, make_blog):
+    settings.THUMBS_SHARDS = 3
+    blogs = [make_blog() for _ in range(24)]
+    services.set_many([(str(u.pk), "blog", each.pk, True) for u in (alice, bob) for each in blogs])
+    sync()
+    with direct():
+        bob.delete()
+        Blog.objects.filter(pk__in=[each.pk for each in blogs[12:]]).delete()
+    sync()
+    assert Thumb.objects.count() == 12
+    for each in blogs[:12]:
+        assert_settled(each, alice)
 
 
 @pytest.mark.parametrize("by_url", [False, True])

@@ -85,9 +85,9 @@ def shards() -> tuple[Shard, ...]:
     return layout(conf().shards)
 
 
-def shard_of(name: str) -> Shard:
+def shard_of(name: str, among: tuple[Shard, ...] = ()) -> Shard:
     """Give the shard of an item. MySQL's CRC32 gives the same number."""
-    every = shards()
+    every = among or shards()
     return every[crc32(name.encode()) % len(every)] if len(every) > 1 else every[0]
 
 

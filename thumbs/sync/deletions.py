@@ -10,9 +10,9 @@ from django.db.models import Q
 from thumbs.conf import conf
 from thumbs.db import likes, stored
 from thumbs.errors import Unavailable
-from thumbs.models import Deletion, Unlike
+from thumbs.models import Deletion, SyncCursor, Unlike
 from thumbs.redis import entries, slices
-from thumbs.redis.keys import Shard, shard_of, shards
+from thumbs.redis.keys import Shard, layout, shard_of, shards
 from thumbs.sync import counts, views
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item, Pair
@@ -33,6 +33,17 @@ def item_deleted(item: Item, *, vanished: bool = False) -> Q:
 def user_deleted(user: str) -> Q:
     _announce([Deletion(shard=shard.number, user_id=user) for shard in shards()])
     return Q(user_id=user)
+
+
+def spread(only: Q) -> None:
+    """Hand deletions to the database's shards, for a process that thinks there is only one."""
+    every = layout(SyncCursor.objects.values_list("shard_count", flat=True).first() or 1)
+    for deletion in Deletion.objects.filter(only, shard=0):
+        if user := deletion.user_id:
+            Deletion.objects.bulk_create(Deletion(shard=s.number, user_id=user) for s in every[1:])
+        else:
+            deletion.shard = shard_of(Item.of(deletion.item_type, deletion.item_id), every).number
+            deletion.save()
 
 
 def _announce(deletions: list[Deletion]) -> None:

@@ -1,7 +1,6 @@
 """What the sync does through slices, done at once in direct mode."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from math import inf
 from time import monotonic, time
@@ -55,8 +54,11 @@ def follow_deletion(own: Q) -> None:
     as do the deletions that others left unfinished.
     """
     if conf().direct:
-        with suppress(RedisInUse):
+        try:
             finish_deletions(own, wait=False)
+        except RedisInUse:
+            deletions.spread(own)
+        else:
             if Deletion.objects.exists():
                 transaction.on_commit(finish_deletions, robust=True)
 
