@@ -24,6 +24,7 @@ WORKS = [
     "lone",
     "body",
     "reaction",
+    "reaction_query",
     "view",
     *DJANGO,
     *READS,
@@ -42,6 +43,7 @@ OTHER_RATIOS = [
     ("one_item", "token"),
     ("reaction", "token"),
     ("reaction", "body"),
+    ("reaction_query", "token"),
     ("view", "jwt"),
     ("blog_list", "stock_list"),
 ]

@@ -84,7 +84,11 @@ function kinds.spread() -- Four in five are likes. The fifth takes back a like m
     newest = newest + 1
     liked[newest] = {caller(), path}
   end
-  return call('PUT', path, caller(), bodies[1] and in_turn(bodies))
+  local more = bodies[1] and in_turn(bodies)
+  if options.in_query then
+    return call('PUT', path .. more, caller())
+  end
+  return call('PUT', path, caller(), more)
 end
 
 function kinds.one_item() -- Every user likes it, then every user unlikes it, and so on.

@@ -19,7 +19,7 @@ from benchmarks.wrk import SKEW, THUMBS, Run
 MOST_IDS = 100
 BATCH_SIZE = 500
 BATCH = {"path": "/api/v1/thumbs", "connections": 8}
-REACTING = "/api/v1/thumbs/bookmark"
+REACTING, REACTIONS = "/api/v1/thumbs/bookmark", ("like", "love", "laugh", "down")
 SUSTAINED = 50_000  # Likes for each of the `sync_seconds`.
 BEAT_SECONDS = 10
 HISTORY = 4  # The likes that a returning user has to begin with.
@@ -58,13 +58,14 @@ class Ways:
         self._time("body", "spread", self._warm(self.callers.tokens()), bodies=['{"liked": true}'])
 
     def reaction(self) -> None:
-        """As `token`, but three in four are not the plain reaction."""
-        bodies = [f'{{"reaction": "{name}"}}' for name in ("like", "love", "laugh", "down")]
-        self.ledger.settle()
-        callers = self._warm(self.callers.tokens())
-        self._warm_items(path=REACTING)
-        self.timer.time("reaction", "spread", callers, path=REACTING, bodies=bodies)
-        self.ledger.recount()
+        """As `body`, but three in four are not the plain reaction."""
+        self._react("reaction", bodies=[f'{{"reaction": "{name}"}}' for name in REACTIONS])
+
+    def reaction_query(self) -> None:
+        """The same with no body, as in `token`."""
+        self._react(
+            "reaction_query", bodies=[f"?reaction={name}" for name in REACTIONS], in_query=1
+        )
 
     def view(self) -> None:
         self._warm_items()
@@ -154,6 +155,13 @@ class Ways:
         seconds = run.seconds + self.ledger.settle()
         self.figures.add(f"sustained{self.timer.suffix}: largest lag, s", max(lags))
         self.figures.add_run(f"stored{self.timer.suffix}", {RATE: run.changed / seconds})
+
+    def _react(self, work: str, **options: Any) -> None:
+        self.ledger.settle()
+        callers = self._warm(self.callers.tokens())
+        self._warm_items(path=REACTING)
+        self.timer.time(work, "spread", callers, path=REACTING, **options)
+        self.ledger.recount()
 
     def _bulk(self, likes: float) -> dict[str, Any]:
         """Warm the cache for so many batched likes, and give the options that send them."""

@@ -40,7 +40,40 @@ def test_a_test_clients_empty_form_is_no_body(client, path, alice, blog):
     assert client.post(f"/api/v1/views/blog/{blog.pk}").json() == {"views": 1, "counted": True}
 
 
-@pytest.mark.parametrize(("query", "body"), [("?reaction=down", {}), ("", {"liked": False})])
+@pytest.mark.parametrize(
+    ("query", "body", "held"),
+    [
+        ("?reaction=down", "", "down"),
+        ("?_=1&reaction=d%6Fwn", {"liked": True}, "down"),
+        ("?reaction=down", {"reaction": "down"}, "down"),
+        ("?_=1", {"reaction": "down"}, "down"),
+        ("?_=1", "", "up"),
+    ],
+)
+def test_the_query_may_name_the_reaction(client, path, alice, blog, query, body, held):
+    assert client.put(path + query, body, "application/json").json()["reaction"] == held
+    assert selectors.state(alice, blog).reaction == held
+
+
+def test_the_query_may_name_it_for_an_id_in_the_body(client, path, blog):
+    answer = client.put("/api/v1/thumbs/blog?reaction=down", {"id": blog.pk}, "application/json")
+    assert answer.json()["reaction"] == "down"
+
+
+@pytest.mark.parametrize("name", ["", "Down", "%FF"])
+def test_an_unknown_reaction_in_the_query_stores_nothing(client, path, alice, blog, name):
+    assert client.put(f"{path}?reaction={name}").json()["code"] == "unknown_reaction"
+    assert not selectors.state(alice, blog).liked
+
+
+@pytest.mark.parametrize(
+    ("query", "body"),
+    [
+        ("?reaction=down", {"reaction": "up"}),
+        ("?reaction=down&reaction=up", {}),
+        ("", {"liked": False}),
+    ],
+)
 def test_a_like_that_means_something_else_is_refused(client, path, alice, blog, query, body):
     assert client.put(path + query, body, "application/json").json()["code"] == "invalid"
     assert not selectors.state(alice, blog).liked

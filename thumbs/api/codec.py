@@ -57,12 +57,15 @@ def body_of(request: HttpRequest) -> Mapping[str, object]:
         raise UnsupportedMediaType(_FORM) from None
     if not body:
         return {}
-    if body[:2] == b"--":
+    try:
+        data = _loads(body)
+    except ParseError:
+        if not body.startswith(b"--"):
+            raise
         if _EMPTY_FORM.fullmatch(body):
             return {}
-        raise UnsupportedMediaType(_FORM)
-    data = _loads(body)
-    if data is None or isinstance(data, dict):
+        raise UnsupportedMediaType(_FORM) from None
+    if isinstance(data, dict) or data is None:
         return data or {}
     raise ValidationError(_("The body must be a JSON object."))
 

@@ -1,5 +1,8 @@
 """Reading a request's query string."""
 
+from functools import lru_cache
+
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -16,3 +19,9 @@ def ids_of(request: Request, most: int = MAX_IDS) -> list[str]:
         message = _("Give from 1 to %d ids, with commas between them.") % most
         raise ValidationError({"ids": message})
     return ids
+
+
+@lru_cache(maxsize=64)
+def reactions_in(query: str) -> frozenset[str]:
+    """Give the name of each `reaction=`. The few usual queries are parsed once."""
+    return frozenset(QueryDict(query).getlist("reaction"))

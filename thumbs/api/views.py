@@ -14,7 +14,7 @@ from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
 from thumbs.api.codec import body_of, json_response
 from thumbs.api.openapi import OpenApiParameter, extend_schema
-from thumbs.api.query import MAX_IDS, ids_of
+from thumbs.api.query import MAX_IDS, ids_of, reactions_in
 from thumbs.api.serializers import (
     ChangeSerializer,
     ChoiceSerializer,
@@ -101,16 +101,18 @@ class ThumbView(OperationView):
         """Get an item's count, and whether the caller likes it."""
         return self.read(type, [id])
 
-    @extend_schema(operation_id="like", request=ChoiceSerializer, responses=OutcomeSerializer)
+    @extend_schema(
+        operation_id="like",
+        parameters=[OpenApiParameter("reaction", description="In place of the body, and faster.")],
+        request=ChoiceSerializer,
+        responses=OutcomeSerializer,
+    )
     def put(self, request: Request, type: str, id: str) -> Write:
         """Like an item, or set the caller's one reaction to it. A repeat changes nothing."""
-        sent = self.http_request
-        body = body_of(sent)
+        body = body_of(self.http_request)
         if body.get("liked") is False:
             raise exceptions.ValidationError({"liked": _("Send DELETE to take a like back.")})
-        if sent.META.get("QUERY_STRING") and "reaction" in sent.GET:
-            raise exceptions.ValidationError({"reaction": _("Give it in the JSON body.")})
-        return self.write(type, id, liked=True, reaction=_reaction_in(body))
+        return self.write(type, id, liked=True, reaction=_reaction_of(self.http_request, body))
 
     @extend_schema(operation_id="unlike", responses={200: OutcomeSerializer})
     def delete(self, request: Request, type: str, id: str) -> Write:
@@ -142,7 +144,7 @@ class StatesView(OperationView):
     def put(self, request: Request, type: str) -> Write:
         """Like or unlike an item. A browser on another origin pays one preflight for all items."""
         body = body_of(self.http_request)
-        item_id, reaction = body.get("id"), _reaction_in(body)
+        item_id, reaction = body.get("id"), _reaction_of(self.http_request, body)
         liked = body.get("liked", None if reaction is None else True)
         if item_id.__class__ not in {str, int} or not isinstance(liked, bool):
             raise exceptions.ValidationError(_("Give an item's id, and liked as true or false."))
@@ -154,11 +156,17 @@ class StatesView(OperationView):
         return {"results": list(map(vars, answer))} if isinstance(operation, Read) else vars(answer)
 
 
-def _reaction_in(body: Mapping[str, object]) -> str | None:
+def _reaction_of(request: HttpRequest, body: Mapping[str, object]) -> str | None:
+    """Give the reaction that the body or the query names."""
     if not body.keys() <= _FIELDS:  # A misspelt `reaction` must not choose the first.
         unknown = sorted(body.keys() - _FIELDS)[:10]
         raise exceptions.ValidationError(dict.fromkeys(unknown, _("There is no such field.")))
     reaction = body.get("reaction")
-    if reaction is None or isinstance(reaction, str):
-        return reaction
-    raise exceptions.ValidationError({"reaction": _("Give a reaction's name.")})
+    if reaction is not None and not isinstance(reaction, str):
+        raise exceptions.ValidationError({"reaction": _("Give a reaction's name.")})
+    if query := request.META.get("QUERY_STRING"):
+        for name in reactions_in(query):
+            if reaction not in {None, name}:
+                raise exceptions.ValidationError({"reaction": _("Give only one reaction.")})
+            reaction = name
+    return reaction

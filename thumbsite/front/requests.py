@@ -1,7 +1,7 @@
 """Reading a whole request from an ASGI server, before any thread is taken for it."""
 
 import sys
-from asyncio import CancelledError, TimerHandle, current_task, get_running_loop
+from asyncio import AbstractEventLoop, CancelledError, current_task, get_running_loop
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from io import BytesIO
@@ -74,33 +74,41 @@ class Bodies:
         self._began: dict[Any, float] = {}  # By the task that waits for it.
         self._sizes: dict[Any, int] = {}
         self._total = 0
-        self._timer: TimerHandle | None = None
+        self._most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        self._watched: AbstractEventLoop | None = None  # The loop, while the timer runs on it.
 
     async def read(self, environ: WSGIEnvironment, receive: Receive) -> bytes:
         """Give the body, or raise an error that says why it was not waited for."""
-        most, body = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, bytearray()
-        if (length := int(environ.get("CONTENT_LENGTH", -1))) > most:
+        if (length := int(environ.get("CONTENT_LENGTH", -1))) > self._most:
             raise RequestDataTooBig
-        task: Any = current_task()
+        self._watched = self._watched or self._watch()
+        task: Any = current_task(self._watched)
         self._began[task] = monotonic()
-        if not self._timer:
-            self._timer = get_running_loop().call_later(_LOOK_EVERY, self._end_the_overdue)
         try:
-            while (message := await receive())["type"] == "http.request":
-                body += message.get("body", b"")
-                if (size := len(body)) > most:
-                    raise RequestDataTooBig
-                # Waiting for the server to say so too would take a second turn.
-                if size == length or not message.get("more_body"):
-                    return bytes(body)
-                self._make_room(task, size)
+            message = await receive()
+            if len(body := message.get("body", b"")) == length:  # No need to hear that it ends.
+                return body
+            return await self._read_on(task, message, receive)
         except CancelledError:
             if task in self._began or task.uncancel():  # It was not only this that cancelled it.
                 raise
             raise RequestTimeout from None
         finally:
-            self._total -= self._sizes.pop(task, 0)
             self._began.pop(task, None)
+
+    async def _read_on(self, task: Any, message: Mapping[str, Any], receive: Receive) -> bytes:
+        body = bytearray()
+        try:
+            while message["type"] == "http.request":
+                body += message.get("body", b"")
+                if len(body) > self._most:
+                    raise RequestDataTooBig
+                if not message.get("more_body"):
+                    return bytes(body)
+                self._make_room(task, len(body))
+                message = await receive()
+        finally:
+            self._total -= self._sizes.pop(task, 0)
         raise UnreadablePostError("The connection closed before the body's end.")
 
     def _make_room(self, task: Any, size: int) -> None:
@@ -109,9 +117,14 @@ class Bodies:
         while self._total > BYTES_UNDER_WAY:
             self._end(next(iter(self._sizes)))
 
+    def _watch(self) -> AbstractEventLoop:
+        loop = get_running_loop()
+        loop.call_later(_LOOK_EVERY, self._end_the_overdue)
+        return loop
+
     def _end_the_overdue(self) -> None:
-        again, since = get_running_loop().call_later, monotonic() - BODY_SECONDS
-        self._timer = again(_LOOK_EVERY, self._end_the_overdue) if self._began else None
+        self._watched = self._watch() if self._began else None
+        since = monotonic() - BODY_SECONDS
         for task in [task for task, began in self._began.items() if began < since]:
             self._end(task)
 
