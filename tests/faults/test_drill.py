@@ -8,7 +8,7 @@ import pytest
 from thumbsite.dev.app import MANAGE
 from thumbsite.dev.home import STORE_VARIABLES
 from thumbsite.dev.waiting import wait_for
-from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.audit import stored_likes
 from thumbsite.drill.clients import Clients
 from thumbsite.drill.faults import FAULTS, Fault
 from thumbsite.drill.rounds import play
@@ -19,7 +19,9 @@ ROW = f"user_id = ({USER}) AND item_id = %s"
 
 
 def a_like_of(scene):
-    return next(write.pair for write in scene.clients.ledger if write.acknowledged and write.liked)
+    return next(
+        write.pair for write in scene.clients.ledger if write.acknowledged and write.reaction
+    )
 
 
 def test_the_short_drill_passes_with_no_stores_configured(database):
@@ -66,6 +68,28 @@ def test_a_stored_like_that_goes_missing_is_not_excused_by_a_wipe(stack):
     assert "1 lost against the guarantees" in result.failures
 
 
+def test_a_change_of_reaction_that_is_undone_is_found(stack):
+    def undo_one(scene):
+        def changes():
+            return [
+                w for w in scene.clients.ledger if w.acknowledged and w.reaction and w.pair in old
+            ]
+
+        user, blog = pair = wait_for(changes)[0].pair
+        stack.await_sync()
+        name = "" if old[pair] == "like" else old[pair]
+        undo = f"UPDATE thumbs_thumb SET reaction = %s WHERE {ROW}"
+        stack.query(undo, name, *[f"reader{user}"] * 2, str(blog))
+
+    play(stack, Fault("none", lambda _: None))
+    old = stored_likes(stack)
+    result = play(stack, Fault("planted", undo_one))
+    stack.manage("compensate_thumbs")
+    stack.manage("rebuild_thumbs")
+
+    assert "1 lost against the guarantees" in result.failures
+
+
 def test_a_like_that_counts_twice_is_found(stack):
     def double_one(scene):
         stack.await_sync()
@@ -95,7 +119,7 @@ def test_a_like_with_another_time_and_one_that_nobody_made_are_found(stack):
 
 
 def test_refused_and_limited_calls_go_beside_the_good_ones(stack):
-    clients = Clients(stack, set(stored_pairs(stack)))
+    clients = Clients(stack, stored_likes(stack))
     with clients.writing():
         wait_for(lambda: clients.refusals.keys() >= {401, 404, 429} and clients.streak_since(0))
 

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from thumbsite.dev.waiting import wait_for
-from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.audit import stored_likes
 from thumbsite.drill.stack import Stack, killed, paused
 
 PASSWORD = "a long enough password"
@@ -49,7 +49,7 @@ def assert_recovers(stack, web):
     """A cold like is taken and stored by the processes that went through the outage."""
     cold = next(unused)
     wait_for(lambda: thumb(stack, web, "PUT", user=cold, blog=cold).status_code == 200)
-    wait_for(lambda: (cold, cold) in stored_pairs(stack))
+    wait_for(lambda: (cold, cold) in stored_likes(stack))
     # Each web process has a breaker of its own, and a new connection may reach any of them.
     wait_for(lambda: all(is_ready(stack) for _ in range(10)))
 
@@ -96,7 +96,7 @@ def test_without_mysql_warm_likes_go_on_and_cold_ones_are_refused(stack, web, ou
         assert_degraded(web, redis="up", mysql="down")
 
     assert_recovers(stack, web)
-    assert (warm, warm) in stored_pairs(stack)
+    assert (warm, warm) in stored_likes(stack)
 
 
 def test_without_either_store_the_process_is_alive_but_not_ready(stack, web):

@@ -15,7 +15,7 @@ from thumbsite.dev.databases import DATABASES
 from thumbsite.dev.process import free_port
 from thumbsite.dev.servers import Redis
 from thumbsite.dev.waiting import wait_for
-from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.audit import stored_likes
 from thumbsite.drill.stack import Stack, paused
 
 
@@ -67,7 +67,7 @@ def put(stack, web, number):
 
 def assert_works(stack, web, number):
     wait_for(lambda: put(stack, web, number).status_code == 200)
-    wait_for(lambda: (number, number) in stored_pairs(stack))
+    wait_for(lambda: (number, number) in stored_likes(stack))
     wait_for(lambda: all(readiness(stack)["status"] == "ok" for _ in range(10)))
 
 
@@ -143,7 +143,7 @@ def test_every_process_follows_the_database(tmp_path, database):
         (copy_tables if database == "mysql" else copy_files)(old, new)
         address.lead_to(new)
         stack.database = new
-        wait_for(lambda: (2, 2) in stored_pairs(stack))
+        wait_for(lambda: (2, 2) in stored_likes(stack))
         assert_works(stack, web, 3)
 
 

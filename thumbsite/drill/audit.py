@@ -1,14 +1,14 @@
 """Comparing the clients' ledger with what the stores hold once they are drained."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC
 from itertools import product
 
 from thumbs.values.batches import batched
-from thumbsite.drill.clients import Pair, Write
-from thumbsite.drill.people import WEIGHTS, number_of, reaction_of
+from thumbsite.drill.clients import Likes, Pair, Write
+from thumbsite.drill.people import WEIGHTS, number_of
 from thumbsite.drill.stack import DrillError, Stack
 
 MAX_IDS = 100
@@ -21,12 +21,12 @@ _ROWS = """
 
 @dataclass(frozen=True)
 class Books:
-    rows: Counter[Pair]
+    rows: Likes
+    duplicates: int
     dates: Mapping[Pair, float]
-    live: set[Pair]
+    live: Likes
     counts: list[Mapping[int, int]]  # Per blog: stored, mirrored, daily and live.
     scores: list[Mapping[int, int]]  # Per blog: stored, daily and live.
-    changed: set[Pair]  # The row or the live state has another reaction than was sent.
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,14 @@ class Findings:
     misdated: set[Pair]  # The like's time is not what the clock showed during the call.
 
 
-def stored_pairs(stack: Stack, blogs: Collection[int] = ()) -> Counter[Pair]:
+def stored_likes(stack: Stack, blogs: Collection[int] = ()) -> Likes:
     of_blogs = f"WHERE item_type = 'blog' AND item_id IN ({', '.join(['%s'] * len(blogs))})"
     rows = stack.query(f"{_ROWS} {of_blogs if blogs else ''}", *map(str, blogs))
-    return Counter((number_of(name), int(blog)) for name, blog, *_ in rows)
+    return {(number_of(name), int(blog)): reaction or "like" for name, blog, _, reaction in rows}
+
+
+def differing(one: Likes, other: Likes) -> set[Pair]:
+    return {pair for pair, _ in one.items() ^ other.items()}
 
 
 def stored_views(stack: Stack) -> int:
@@ -83,41 +87,44 @@ def read_books(stack: Stack) -> Books:
                 live_scores[int(state["id"])] = state["score"]
                 if state["liked"]:
                     live[user, int(state["id"])] = state["reaction"]
-    rows = {(number_of(name), int(blog)): rest for name, blog, *rest in stack.query(_ROWS)}
-    held = [*live.items(), *((pair, name or "like") for pair, (_, name) in rows.items())]
+    rows = stack.query(_ROWS)
+    dates = {
+        (number_of(name), int(blog)): at.replace(tzinfo=UTC).timestamp()
+        for name, blog, at, _ in rows
+    }
     return Books(
-        stored_pairs(stack),
-        {pair: at.replace(tzinfo=UTC).timestamp() for pair, (at, _) in rows.items()},
-        set(live),
+        stored_likes(stack),
+        len(rows) - len(dates),
+        dates,
+        live,
         [*counts, live_counts],
         [*scores, live_scores],
-        {pair for pair, name in held if name != reaction_of(*pair)},
     )
 
 
-def compare(before: Set[Pair], ledger: Iterable[Write], books: Books) -> Findings:
+def compare(before: Likes, ledger: Sequence[Write], books: Books) -> Findings:
     """Check every pair, written or not. A write that was never acknowledged may go either way."""
-    writes = list(ledger)
-    acknowledged = {write.pair for write in writes if write.acknowledged}
-    open_pairs = {write.pair for write in writes} - acknowledged
-    expected, rows = acknowledged.symmetric_difference(before), set(books.rows)
+    rows = books.rows
+    taken = {w.pair: w.reaction for w in ledger if w.acknowledged or rows.get(w.pair) == w.reaction}
+    expected = {pair: reaction for pair, reaction in {**before, **taken}.items() if reaction}
     likers, weights = Counter(blog for _, blog in rows), Counter[int]()
-    for person, blog in rows:
-        weights[blog] += WEIGHTS[reaction_of(person, blog)]
+    for (_, blog), reaction in rows.items():
+        weights[blog] += WEIGHTS[reaction]
     miscounted = max(_distance(likers, books.counts), _distance(weights, books.scores))
     clocks = defaultdict[Pair, list[float]](list)
-    for write in writes:
+    for write in ledger:
         clocks[write.pair] += write.clock
-    strays = (rows | books.live).difference(before, clocks)
+    strays = {*rows, *books.live}.difference(before, clocks)
+    acknowledged = {w.pair for w in ledger if w.acknowledged and w.reaction}
+    lost = (differing(expected, rows) | differing(expected, books.live)) - strays
     return Findings(
-        lost=((expected ^ rows) | (expected ^ books.live)) - open_pairs - strays
-        | books.changed - strays,
-        doubled=miscounted + books.rows.total() - len(rows),
-        stale=rows ^ books.live,
+        lost=lost,
+        doubled=miscounted + books.duplicates,
+        stale=differing(rows, books.live),
         strays=strays,
         misdated={
             pair
-            for pair in (acknowledged & rows).difference(before)
+            for pair in acknowledged - lost
             if not min(clocks[pair]) - SLACK < books.dates[pair] < max(clocks[pair]) + SLACK
         },
     )

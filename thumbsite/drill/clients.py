@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from threading import Event
 
 import httpx
 
-from thumbsite.drill.people import Headers, reaction_of
+from thumbsite.drill.people import WEIGHTS, Headers
 from thumbsite.drill.stack import DrillError, Stack
 
 CLIENTS = 8
@@ -22,12 +22,13 @@ TIMEOUT = 2  # Shorter than a fault, so that clients give up on requests that st
 STREAK = 40  # So many acknowledgements in a row mean that every shard takes writes.
 
 Pair = tuple[int, int]  # Person and blog.
+Likes = Mapping[Pair, str]  # The reaction of each pair that has one.
 
 
 @dataclass(frozen=True, slots=True)
 class Write:
     pair: Pair
-    liked: bool
+    reaction: str | None  # None for an unlike.
     sent_at: float
     ended_at: float
     status: int | None  # None if there was no answer.
@@ -39,20 +40,21 @@ class Write:
 
 
 class Clients:
-    """Each owns some users, and turns each of their pairs over at most once.
+    """Each owns some users, and changes each of their pairs at most once.
 
     So no later write can hide a lost one. A write that was not acknowledged is sent once more,
     which gives it the chance to count twice. One more sends only what must be refused, and
     another views.
     """
 
-    def __init__(self, stack: Stack, liked: Set[Pair]) -> None:
+    def __init__(self, stack: Stack, before: Likes) -> None:
         self.ledger: list[Write] = []
         self.refusals: Counter[int] = Counter()  # By status.
         self.wrong_answers: list[str] = []
         self.views: Counter[bool] = Counter()  # By whether they were counted.
         self._stack = stack
-        self._liked = liked
+        self._before = before
+        self._wanted: dict[Pair, str | None] = {}
         self._stop = Event()
 
     @contextmanager
@@ -92,21 +94,26 @@ class Clients:
         raise DrillError("A client has run out of pairs.")
 
     def _plan(self, users: Sequence[int]) -> Iterator[Pair]:
-        """Order the pairs at random, with an unlike after every two likes while there are any."""
+        """Shuffle the pairs, with a liked one after every two others while there are any."""
         pairs = list(product(users, self._stack.blog_ids))
         random.shuffle(pairs)
-        likes = [pair for pair in pairs if pair not in self._liked]
-        unlikes = [pair for pair in pairs if pair in self._liked]
-        return filter(None, chain.from_iterable(zip_longest(likes[::2], likes[1::2], unlikes)))
+        new = [pair for pair in pairs if pair not in self._before]
+        liked = [pair for pair in pairs if pair in self._before]
+        return filter(None, chain.from_iterable(zip_longest(new[::2], new[1::2], liked)))
+
+    def _choose(self, pair: Pair) -> str | None:
+        """A liked pair is unliked or gets another reaction. A second try asks for the same."""
+        others = [name for name in WEIGHTS if name != self._before.get(pair)]
+        unlikes = pair in self._before and random.getrandbits(1)
+        return self._wanted.setdefault(pair, None if unlikes else random.choice(others))
 
     def send(self, client: httpx.Client, pair: Pair, *, may_be_refused: bool = False) -> bool:
         user, blog = pair
-        liked, clock = pair not in self._liked, self._stack.clock
+        reaction, clock = self._choose(pair), self._stack.clock
         sent_at, sent_by_clock = time.time(), clock.now()
         allowed = {200, 401} if may_be_refused else {200}
-        login, choice = partial(self._stack.login, user), reaction_of(*pair) if liked else None
-        status = self._call(client, choice, blog, login, allowed)
-        write = Write(pair, liked, sent_at, time.time(), status, (sent_by_clock, clock.now()))
+        status = self._call(client, reaction, blog, partial(self._stack.login, user), allowed)
+        write = Write(pair, reaction, sent_at, time.time(), status, (sent_by_clock, clock.now()))
         self.ledger.append(write)
         self._stop.wait(PAUSE if write.acknowledged else 5 * PAUSE)
         return write.acknowledged

@@ -11,7 +11,7 @@ from itertools import product
 import httpx
 
 from thumbsite.dev.waiting import wait_for
-from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.audit import differing, stored_likes
 from thumbsite.drill.clients import Pair
 from thumbsite.drill.people import name_of, number_of
 from thumbsite.drill.scene import Scene
@@ -40,11 +40,11 @@ def restore_database(scene: Scene) -> None:
             no_sync.enter_context(paused(stack.worker))
             for person in FORGOTTEN:
                 wait_for(partial(scene.clients.send, client, (person, next(blogs))))
-            old_keys, rows = _keys(scene), set(stored_pairs(stack))
+            old_keys, rows = _keys(scene), stored_likes(stack)
             with killed(database):
                 shutil.rmtree(database.data)
                 backup.rename(database.data)
-        undone = rows ^ set(stored_pairs(stack))
+        undone = differing(rows, stored_likes(stack))
         join(HEIRS)
         if {old_keys[person] for person in FORGOTTEN}.isdisjoint(map(_keys(scene).get, HEIRS)):
             raise DrillError("No primary key was reused.")

@@ -15,11 +15,6 @@ ADDRESSES = 1000
 ADDRESS_RATE = "100/min"  # Reached only by a caller who keeps to one address.
 
 
-def reaction_of(person: int, blog: int) -> str:
-    """Give the one reaction that this person ever sends to this blog."""
-    return list(WEIGHTS)[(person + blog) % len(WEIGHTS)]
-
-
 def name_of(person: int) -> str:
     """Give an account's username, as `seed_demo` makes them, or the host's id for its user."""
     return f"reader{person}"

@@ -40,7 +40,7 @@ def drill(
 
 
 def play(stack: Stack, fault: Fault) -> Result:
-    before = set(audit.stored_pairs(stack))
+    before = audit.stored_likes(stack)
     views_before = audit.stored_views(stack)
     clients = Clients(stack, before)
     with clients.writing(), ExitStack() as afterwards:
@@ -83,7 +83,7 @@ def play(stack: Stack, fault: Fault) -> Result:
 
 def _warm_up(stack: Stack, sync_seconds: int | None) -> None:
     """Store some likes, so that the first round has unlikes too."""
-    with Clients(stack, set()).writing():
+    with Clients(stack, {}).writing():
         if sync_seconds:
             stack.sync_every(sync_seconds)
         else:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
 from thumbsite.dev.waiting import wait_for
-from thumbsite.drill.audit import stored_pairs
+from thumbsite.drill.audit import stored_likes
 from thumbsite.drill.clients import Clients, Pair
 from thumbsite.drill.stack import Stack
 
@@ -39,7 +39,7 @@ class Scene:
     @contextmanager
     def destroying(self) -> Iterator[None]:
         """Redis loses data in here, which may cost the changes that only it has."""
-        rows = stored_pairs(self.stack)
+        rows = stored_likes(self.stack)
         yield
         destroyed_at = time.time()
         self.at_risk = lambda: {
@@ -47,7 +47,7 @@ class Scene:
             for write in self.clients.ledger
             if write.acknowledged
             and write.sent_at < destroyed_at
-            and write.liked != (write.pair in rows)
+            and write.reaction != rows.get(write.pair)
         }
 
     def await_storage(self, since: float, failure: str) -> float:
@@ -59,8 +59,8 @@ class Scene:
         blogs = {blog for _, blog in (write.pair for write in writes)}
 
         def stored() -> bool:
-            rows = stored_pairs(self.stack, blogs)
-            return all(write.liked == (write.pair in rows) for write in writes)
+            rows = stored_likes(self.stack, blogs)
+            return all(write.reaction == rows.get(write.pair) for write in writes)
 
         wait_for(stored, f"No sync {failure}.", pause=0.15)
         return writes[0].ended_at
