@@ -16,7 +16,7 @@ DJANGO = ["stock", "vote", "direct", "stock_list"]
 # These run on the cluster too.
 TABLE = ["token", "service", "jwt", "new_user", "visitor", "cookie", "one_item", "returning"]
 READS = ["blog_list", "states", "hot_reads"]
-BULK = ["batch", "sustained"]
+BULK = ["batch", "sustained", "imported"]
 WORKS = [
     *NODE,
     *TABLE,
@@ -45,6 +45,7 @@ OTHER_RATIOS = [
     ("reaction", "body"),
     ("reaction_query", "token"),
     ("view", "jwt"),
+    ("imported", "stored"),
     ("blog_list", "stock_list"),
 ]
 

@@ -1,10 +1,11 @@
 """The product on private servers, seen from outside: by HTTP, commands, SQL and Redis."""
 
+import random
 import secrets
 import subprocess
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +18,7 @@ from thumbsite.dev.stack import PrivateStack
 from thumbsite.dev.topologies import Cluster
 
 HOST_SITE = "https://shop.example"  # Only ever sent in a header.
+WEEK = 7 * 86_400
 
 
 class Stack(PrivateStack):
@@ -58,6 +60,13 @@ class Stack(PrivateStack):
         if child.returncode:
             raise RuntimeError(f"{arguments[0]} failed.")
         return time.perf_counter() - started, peak / 1e6
+
+    def timed_import(self, likes: Iterable[tuple[str, object]]) -> float:
+        """Import users' likes of blogs, made over the last week. Give the command's seconds."""
+        source, now = self.folder / "random.csv", int(time.time())
+        rows = (f"{user},blog,{blog},{now - random.randrange(WEEK)}\n" for user, blog in likes)
+        source.write_text("user,type,id,liked_at\n" + "".join(rows))
+        return self.timed_command("import_thumbs", str(source))[0]
 
     def cpu_seconds(self, web: Web) -> dict[str, float]:
         """Give the CPU time that a web server, and each part behind it, has used so far."""

@@ -20,7 +20,6 @@ from thumbs.services import set_many
 from thumbs.values.batches import batched
 from thumbs.values.times import to_ms
 
-WEEK = 7 * 86_400
 TABLE_BYTES = {
     "mysql": "SELECT data_length + index_length FROM information_schema.tables"
     " WHERE table_schema = DATABASE() AND table_name = 'thumbs_thumb'",
@@ -68,10 +67,7 @@ class Throughput:
         self.figures.ratio("Sync / bare executemany", "Sync, changes/s", "Bare executemany, rows/s")
 
     def random_import(self, size: int) -> None:
-        source, now = self.stack.folder / "random.csv", int(time.time())
-        rows = (f"{u},blog,{b},{now - random.randrange(WEEK)}\n" for u, b in self._pairs(size))
-        source.write_text("user,type,id,liked_at\n" + "".join(rows))
-        seconds, _ = self.stack.timed_command("import_thumbs", str(source))
+        seconds = self.stack.timed_import(self._pairs(size))
         self.figures.add("Import of random likes, rows/s with start-up", size / seconds)
 
     def backlog(self, changes: int) -> None:

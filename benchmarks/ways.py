@@ -156,6 +156,15 @@ class Ways:
         self.figures.add(f"sustained{self.timer.suffix}: largest lag, s", max(lags))
         self.figures.add_run(f"stored{self.timer.suffix}", {RATE: run.changed / seconds})
 
+    def imported(self) -> None:
+        """As many likes as `sustained`, from the start of `import_thumbs` to its end."""
+        users = random.choices(self._batch_users(), k=ceil(SUSTAINED * self.sync_seconds))
+        before, blogs = self.ledger.likes, self.stack.blogs
+        seconds = self.stack.timed_import((f"ext:{u}", random.randint(1, blogs)) for u in users)
+        self.ledger.recount()
+        rate = (self.ledger.likes - before) / seconds
+        self.figures.add_run(f"imported{self.timer.suffix}", {RATE: rate})
+
     def _react(self, work: str, **options: Any) -> None:
         self.ledger.settle()
         callers = self._warm(self.callers.tokens())
@@ -165,14 +174,18 @@ class Ways:
 
     def _bulk(self, likes: float) -> dict[str, Any]:
         """Warm the cache for so many batched likes, and give the options that send them."""
+        bodies = self._batches(random.choices(self._batch_users(), k=ceil(likes)))
+        return {"bodies": bodies, "most": len(bodies), "each": BATCH_SIZE, **BATCH}
+
+    def _batch_users(self) -> list[str]:
+        """Give the host's users, once they and the items are cached and nothing waits."""
         users = [f"b{number}" for number in range(self.stack.users)]
-        bodies = self._batches(random.choices(users, k=ceil(likes)))
         self.ledger.settle()
         self.stack.forget_tickets()
         self._warm_items()
         self._like_in_batches(users)
         self.ledger.settle()
-        return {"bodies": bodies, "most": len(bodies), "each": BATCH_SIZE, **BATCH}
+        return users
 
     @cached_property
     def _regulars(self) -> list[str]:
