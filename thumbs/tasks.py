@@ -51,7 +51,7 @@ def sync_shard(number: int, next_beat: float | None = None) -> None:
                 return
             if (now := time()) > next_beat:
                 _send(sync_shard, number, now + (next_beat - now) % schedules.SYNC_SECONDS)
-            elif (due := started + schedules.SYNC_SECONDS / 2) < next_beat and runs.is_busy(shard):
+            elif (due := started + runs.interval(schedules.SYNC_SECONDS, [shard])) < next_beat:
                 _send(sync_shard, number, next_beat, countdown=max(due - now, 0))
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)

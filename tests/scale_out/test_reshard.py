@@ -151,7 +151,7 @@ def test_a_run_that_is_killed_at_any_point_can_run_again(settings, make_user, bl
 def test_a_run_that_is_killed_just_before_it_commits_can_run_again(settings, alice, blog):
     services.like(alice, "blog", blog.pk)
     settings.THUMBS_SHARDS = 2
-    with patch.object(resharding, "_reassign_deletions", die), pytest.raises(Killed):
+    with patch.object(resharding.deletions, "reassign", die), pytest.raises(Killed):
         reshard()
 
     assert "it was 1" in reshard()

@@ -1,7 +1,8 @@
 """The periodic work in one process, for a project without Celery."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Event, Thread
 from time import monotonic
 
@@ -10,7 +11,6 @@ from django.db import connections
 from thumbs.db.outages import put_off
 from thumbs.events import delivery
 from thumbs.ops import alerts, jobs, schedules
-from thumbs.redis.keys import shards
 from thumbs.sync import counts, runs
 
 logger = logging.getLogger(__name__)
@@ -37,31 +37,40 @@ def run(stop: Event, *, seconds: float = schedules.SYNC_SECONDS) -> None:
     threads = [Thread(target=_repeat, args=(*job, stop), daemon=True) for job in others]
     for thread in threads:
         thread.start()
-    _repeat("The sync", _sync, seconds, stop)
-    _attempt("The sync", _sync)
+    _repeat("The sync", _sync, seconds, stop, pace=runs.interval)
+    with _attempt("The sync"):
+        _sync()
     for thread in threads:
         thread.join(GRACE_SECONDS)
 
 
-def _sync() -> bool:
+def _sync() -> None:
     counts.impose_time_zone()
     jobs.sync_all(budget=DELETION_SECONDS)
-    return any(map(runs.is_busy, shards()))
 
 
-def _repeat(name: str, job: Callable[[], object], seconds: float, stop: Event) -> None:
-    """A job that gives True is busy, and runs again in half the time."""
+def _repeat(
+    name: str,
+    job: Callable[[], object],
+    seconds: float,
+    stop: Event,
+    pace: Callable[[float], float] = float,
+) -> None:
+    """After a run that ends well, `pace` may change the `seconds` until the next."""
     while not stop.is_set():
-        started, busy = monotonic(), _attempt(name, job) is True
-        stop.wait(started + (seconds / 2 if busy else seconds) - monotonic())
+        started, interval = monotonic(), seconds
+        with _attempt(name):
+            job()
+            interval = pace(seconds)
+        stop.wait(started + interval - monotonic())
 
 
-def _attempt(name: str, job: Callable[[], object]) -> object:
+@contextmanager
+def _attempt(name: str) -> Iterator[None]:
     try:
         with put_off(name):
-            return job()
+            yield
     except Exception:  # The next run may fare better.
         logger.exception("%s failed.", name)
     finally:
         connections.close_all()
-    return None

@@ -85,10 +85,14 @@ def shards() -> tuple[Shard, ...]:
     return layout(conf().shards)
 
 
-def shard_of(name: str, among: tuple[Shard, ...] = ()) -> Shard:
-    """Give the shard of an item. MySQL's CRC32 gives the same number."""
-    every = among or shards()
-    return every[crc32(name.encode()) % len(every)] if len(every) > 1 else every[0]
+def shard_of(name: str) -> Shard:
+    every = shards()
+    return every[shard_number(name, len(every))] if len(every) > 1 else every[0]
+
+
+def shard_number(name: str, of: int) -> int:
+    """Say which of so many shards has an item. MySQL's CRC32 gives the same number."""
+    return crc32(name.encode()) % of
 
 
 def by_shard(

@@ -25,9 +25,12 @@ def apply(
     rank_later: bool = False,
     plan: Plan | None = None,
 ) -> Applied:
-    """Store the records, setting aside as dead letters those that never can be."""
+    """Store the records, setting aside as dead letters those that never can be.
+
+    A `plan` is of all the records, so none of them is a move.
+    """
     fresh = [record for record in records if record.stamp > floor] if floor else records
-    plain, moving = moves.split(fresh)
+    plain, moving = (fresh, []) if plan else moves.split(fresh)
     try:
         with transaction.atomic():
             plan = plan or plan_for(shard, plain, look_up(plain))

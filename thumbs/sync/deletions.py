@@ -12,7 +12,7 @@ from thumbs.db import likes, stored
 from thumbs.errors import Unavailable
 from thumbs.models import Deletion, SyncCursor, Unlike
 from thumbs.redis import entries, slices
-from thumbs.redis.keys import Shard, layout, shard_of, shards
+from thumbs.redis.keys import Shard, shard_number, shard_of, shards
 from thumbs.sync import counts, views
 from thumbs.sync.cursors import locked
 from thumbs.values.items import Item, Pair
@@ -25,25 +25,35 @@ EVERY = Q()
 
 def item_deleted(item: Item, *, vanished: bool = False) -> Q:
     """Give what finds this deletion in the outbox, as `user_deleted` does."""
-    number = shard_of(item).number
-    _announce([Deletion(shard=number, item_type=item.type, item_id=item.id, vanished=vanished)])
+    _announce([_of_item(item, conf().shards, vanished=vanished)])
     return Q(item_type=item.type, item_id=item.id)
 
 
 def user_deleted(user: str) -> Q:
-    _announce([Deletion(shard=shard.number, user_id=user) for shard in shards()])
+    _announce(_of_user(user, conf().shards))
     return Q(user_id=user)
 
 
-def spread(only: Q) -> None:
-    """Hand deletions to the database's shards, for a process that thinks there is only one."""
-    every = layout(SyncCursor.objects.values_list("shard_count", flat=True).first() or 1)
-    for deletion in Deletion.objects.filter(only, shard=0):
-        if user := deletion.user_id:
-            Deletion.objects.bulk_create(Deletion(shard=s.number, user_id=user) for s in every[1:])
-        else:
-            deletion.shard = shard_of(Item.of(deletion.item_type, deletion.item_id), every).number
-            deletion.save()
+@transaction.atomic
+def reassign(only: Q = EVERY) -> None:
+    """Hand deletions that were written for another number of shards to the database's own."""
+    count = SyncCursor.objects.values_list("shard_count", flat=True).first() or 1
+    pending = list(Deletion.objects.select_for_update().filter(only))
+    Deletion.objects.filter(pk__in=[each.pk for each in pending]).delete()
+    intended = _items([each for each in pending if not each.vanished])
+    Deletion.objects.bulk_create(
+        [_of_item(item, count, vanished=item not in intended) for item in _items(pending)]
+        + [each for user in _users(pending) for each in _of_user(user, count)]
+    )
+
+
+def _of_item(item: Item, shard_count: int, *, vanished: bool) -> Deletion:
+    number = shard_number(item, shard_count)
+    return Deletion(shard=number, item_type=item.type, item_id=item.id, vanished=vanished)
+
+
+def _of_user(user: str, shard_count: int) -> list[Deletion]:
+    return [Deletion(shard=number, user_id=user) for number in range(shard_count)]
 
 
 def _announce(deletions: list[Deletion]) -> None:
@@ -113,10 +123,10 @@ def _mark(shard: Shard, batch: Sequence[Deletion]) -> None:
 
 
 def _rows(shard: Shard, batch: Sequence[Deletion], most: int) -> list[Pair]:
-    return likes.of_items(_items(batch), most) + _of_users(shard, _users(batch), most)
+    return likes.of_items(_items(batch), most) + _rows_of_users(shard, _users(batch), most)
 
 
-def _of_users(shard: Shard, users: set[str], most: int) -> list[Pair]:
+def _rows_of_users(shard: Shard, users: set[str], most: int) -> list[Pair]:
     read = most
     while True:
         found = likes.of_users(users, read, shard=shard.number, of=conf().shards)

@@ -57,7 +57,7 @@ def follow_deletion(own: Q) -> None:
         try:
             finish_deletions(own, wait=False)
         except RedisInUse:
-            deletions.spread(own)
+            deletions.reassign(own)
         else:
             if Deletion.objects.exists():
                 transaction.on_commit(finish_deletions, robust=True)

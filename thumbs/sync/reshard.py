@@ -16,13 +16,12 @@ from django.utils.translation import gettext_lazy as _
 
 from thumbs.conf import conf
 from thumbs.errors import ThumbsError
-from thumbs.models import Deletion, SyncCursor
+from thumbs.models import SyncCursor
 from thumbs.redis import retiring, slices, views
 from thumbs.redis.keys import Shard, shards
 from thumbs.sync import deletions, runs
 from thumbs.sync.loop import Loop, Progress
 from thumbs.sync.views import store as store_views
-from thumbs.values.items import Item
 
 OldSettings = Callable[[], override_settings]
 
@@ -123,13 +122,4 @@ def _lay_out() -> None:
     SyncCursor.objects.bulk_create(
         SyncCursor(shard=shard.number, shard_count=conf().shards) for shard in shards()
     )
-    _reassign_deletions()
-
-
-def _reassign_deletions() -> None:
-    pending = list(Deletion.objects.select_for_update())
-    Deletion.objects.filter(pk__in=[each.pk for each in pending]).delete()
-    for item in {Item.of(each.item_type, each.item_id) for each in pending if not each.user_id}:
-        deletions.item_deleted(item)
-    for user in {each.user_id for each in pending if each.user_id}:
-        deletions.user_deleted(user)
+    deletions.reassign()

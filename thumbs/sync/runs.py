@@ -56,9 +56,10 @@ def sync_unless_under_way(shard: Shard, *, budget: float, progress: Progress | N
     return False
 
 
-def is_busy(shard: Shard) -> bool:
-    """Tell after a run whether the next should begin in half the usual time."""
-    return not conf().direct and slices.backlogs([shard])[0].records >= BUSY
+def interval(usual: float, of: Sequence[Shard] | None = None) -> float:
+    """Give the seconds from the last run's start to the next's. Busy shards get half the usual."""
+    backlogs = () if conf().direct else slices.backlogs(of)
+    return usual / 2 if any(each.records >= BUSY for each in backlogs) else usual
 
 
 def sync_in_turn(shard: Shard, *, budget: float, progress: Progress | None = None) -> None:

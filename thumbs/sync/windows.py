@@ -48,7 +48,7 @@ class Window:
         plan = coming.result() if coming and not coming.exception() else None
         chunk = self._chunk(position)
         following = position + len(chunk)
-        if plan_ahead and following in self._positions and not moves.any_in(chunk):
+        if plan_ahead and following in self._positions and (plan or not moves.any_in(chunk)):
             thread = ThreadPoolExecutor(1, "planning")
             self._coming[following] = thread.submit(self._plan_elsewhere, following)
             thread.shutdown(wait=False)
