@@ -189,7 +189,7 @@ def test_what_is_deleted_after_its_look_up_keeps_no_likes(
     worker.turn()
     (window,) = worker._windows.values()
     (coming,) = window._coming.values()
-    assert {item for item, *_ in coming.result().inserts} == {f"blog:{doomed.pk}"}
+    assert {row[:2] for row in coming.result().inserts} == {("blog", str(doomed.pk))}
     blogs.remove(doomed)
     doomed.delete()
     leaver.delete()

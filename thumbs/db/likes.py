@@ -1,6 +1,7 @@
 """The queries that add and remove the rows of likes."""
 
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from thumbs.db import stored
 from thumbs.db.dialect import sql
@@ -9,15 +10,22 @@ from thumbs.values.ids import user_key
 from thumbs.values.items import Item, Pair
 
 
-def insert(likes: Sequence[tuple[Item, str, int, str]]) -> None:
-    """Store likes that have no row, each given as its item, user, time in ms and reaction."""
+def new_rows(likes: Iterable[tuple[Item, str, int, str]]) -> list[tuple[object, ...]]:
+    """Prepare likes for `insert`, each given as its item, user, time in ms and reaction.
+
+    A chunk has few items and many users, so MySQL stores it soonest in the order of its users.
+    """
+    return stored.pair_values(sorted(likes, key=itemgetter(1)))
+
+
+def insert(rows: Sequence[tuple[object, ...]]) -> None:
     sql.run(
         f"""
         INSERT INTO {sql.table(Thumb)} (item_type, item_id, user_id, liked_at, reaction)
         SELECT j.item_type, j.item_id, j.user_id, {sql.from_ms("j.liked_ms")}, j.reaction
         FROM {stored.pair_rows(liked_ms=sql.NUMBER, reaction=sql.TYPE)}
         """,
-        stored.pair_values(likes),
+        rows,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from thumbs.db import unlikes
+from thumbs.db import likes, unlikes
 from thumbs.redis.keys import Shard
 from thumbs.sync import deletions
 from thumbs.sync.counts import Delta
@@ -30,7 +30,7 @@ class Plan:
     dead: dict[str, list[Record]] = field(default_factory=dict)  # By cause.
     unlikes: list[Record] = field(default_factory=list)
     deletes: list[int] = field(default_factory=list)
-    inserts: list[tuple[Item, str, int, str]] = field(default_factory=list)
+    inserts: list[tuple[object, ...]] = field(default_factory=list)
     deltas: list[Delta] = field(default_factory=list)
     recounts: list[Item] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ def plan_for(shard: Shard, records: Sequence[Record], known: Known) -> Plan:
     plan.recounts = [each.item for each in records if not each.user and each.item in items]
     pairs = _storable(shard, [each for each in records if each.user], items, users, plan.dead)
 
-    applied = plan.applied
+    applied, new = plan.applied, []
     applied.verbatim = len(pairs) == len(records)
     applied.people = users.keys() & {record.user for record in pairs if record.stamp}
     for record in pairs:
@@ -60,7 +60,7 @@ def plan_for(shard: Shard, records: Sequence[Record], known: Known) -> Plan:
             ms, before = time // 1000, row.reaction if row else None
             if row and row[1:] == (ms, reaction):
                 continue
-            plan.inserts.append((item, user, ms, reaction))
+            new.append((item, user, ms, reaction))
             plan.deltas.append((item, ms, reaction, 1))
             if kind == LIKE and before != reaction:
                 applied.changes.append(record._replace(previous=before) if row else record)
@@ -70,6 +70,7 @@ def plan_for(shard: Shard, records: Sequence[Record], known: Known) -> Plan:
         if row:  # A new time replaces the row, as it moves in every index and perhaps in days.
             plan.deletes.append(row.pk)
             plan.deltas.append((item, row.liked_ms, row.reaction, -1))
+    plan.inserts = likes.new_rows(new)
     return plan
 
 
