@@ -19,6 +19,7 @@ INVALID_OPERATION = "invalid_operation"
 Operation = tuple[str, str, str, bool | str]  # The host's user id, type, id, liked or a reaction.
 Result = dict[str, Any]
 
+_FIELDS = frozenset({"user", "type", "id", "liked", "reaction"})
 _ID_TYPES = (str, int)  # Compared exactly, because a bool is an int.
 
 
@@ -66,7 +67,8 @@ def _parse(raw_operations: Sequence[Any]) -> tuple[dict[int, Operation], dict[in
             errors[place] = INVALID_OPERATION
             continue
         if not (
-            type(user) in _ID_TYPES
+            raw.keys() <= _FIELDS  # A misspelt `reaction` must not choose the first.
+            and type(user) in _ID_TYPES
             and type(item_type) is str
             and type(item_id) in _ID_TYPES
             and type(liked) is bool

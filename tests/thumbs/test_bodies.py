@@ -55,6 +55,18 @@ def test_the_query_may_name_the_reaction(client, path, alice, blog, query, body,
     assert selectors.state(alice, blog).reaction == held
 
 
+def test_a_body_may_repeat_the_path(client, path, blog):
+    body = {"type": "blog", "id": blog.pk, "liked": True}
+    assert client.put(path, body, "application/json").json()["changed"]
+
+
+def test_a_plus_in_a_query_is_part_of_the_name(client, path, change_blog_type, alice):
+    change_blog_type(reactions={"-1": -1, "+1": 1})
+    assert client.put(f"{path}?reaction=+1").json()["reaction"] == "+1"
+    (liker,) = client.get(f"{path}/users?reaction=+1").json()["results"]
+    assert liker["reaction"] == "+1"
+
+
 def test_the_query_may_name_it_for_an_id_in_the_body(client, path, blog):
     answer = client.put("/api/v1/thumbs/blog?reaction=down", {"id": blog.pk}, "application/json")
     assert answer.json()["reaction"] == "down"
@@ -71,7 +83,10 @@ def test_an_unknown_reaction_in_the_query_stores_nothing(client, path, alice, bl
     [
         ("?reaction=down", {"reaction": "up"}),
         ("?reaction=down&reaction=up", {}),
-        ("", {"liked": False}),
+        *((f"?{name}=down", {}) for name in ("reation", "Reaction", "reaction[]")),
+        *(("", {"liked": each}) for each in (False, 0, "false")),
+        ("", {"id": 10**9}),
+        ("", {"type": "comment"}),
     ],
 )
 def test_a_like_that_means_something_else_is_refused(client, path, alice, blog, query, body):

@@ -1,11 +1,14 @@
 """Types with reactions: one per user and item, with exact counts and a score."""
 
 from concurrent.futures import ThreadPoolExecutor
+from enum import Enum
+from functools import partial
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
+from django.db.models import TextChoices
 from rest_framework import serializers
 
 from blogs.models import Blog
@@ -379,3 +382,15 @@ def test_the_setting_is_read_as_written():
 def test_a_bad_setting_is_refused(text):
     with pytest.raises(ImproperlyConfigured):
         parse_reactions(text)
+
+
+@pytest.mark.on_both_servers
+@pytest.mark.parametrize("kind", [TextChoices, partial(Enum, type=str)])
+def test_names_may_be_members_of_an_enum(give, api, alice, blog, kind):
+    votes = kind("Vote", {"UP": "up", "DOWN": "down"})
+    give({votes.UP: 1, votes.DOWN: -1})
+    for name in ("up", "down"):
+        answer = api(alice).put(f"/thumbs/post/{blog.pk}", json={"reaction": name}).json()
+    assert answer["counts"] == {"up": 0, "down": 1}
+    assert jobs.compensate().drifted == 0
+    assert ThumbCount.objects.get().score == -1

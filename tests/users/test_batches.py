@@ -37,6 +37,7 @@ def test_external_ids_are_exact_text(send):
 
 BAD = [
     *((each, "invalid_operation") for each in (None, 7, "text", [], {}, {"user": "u1"})),
+    (operation() | {"reation": "down"}, "invalid_operation"),
     *((operation(liked=each), "invalid_operation") for each in (1, "true", None)),
     *((operation(id=each), "invalid_operation") for each in (True, 1.0, None, ["v"], 10**30)),
     *((operation(user=each), "invalid_operation") for each in (True, 1.5, {})),

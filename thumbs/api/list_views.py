@@ -15,6 +15,7 @@ from thumbs.api.base import ApiView
 from thumbs.api.codec import json_response
 from thumbs.api.openapi import OpenApiParameter, extend_schema
 from thumbs.api.pagination import KeysetPagination, cursor_of, envelope, limit_of
+from thumbs.api.query import reaction_named
 from thumbs.api.serializers import LikedSerializer, LikerSerializer, RankingSerializer
 from thumbs.errors import UserNotFound
 from thumbs.lists import rankings
@@ -53,11 +54,12 @@ class LikersView(OptInView):
         """List the users who like an item, newest first."""
         item_type = get_type(type)
         self.check_access(item_type, published=item_type.likers)
+        reaction = request.query_params.get("reaction")
         page = selectors.likers(
             request.user,
             type,
             id,
-            reaction=request.query_params.get("reaction"),
+            reaction=reaction and reaction_named(reaction),
             among=request.query_params.getlist("among") or None,
             cursor=cursor_of(request),
             limit=limit_of(request),

@@ -1,8 +1,5 @@
 """Reading a request's query string."""
 
-from functools import lru_cache
-
-from django.http import QueryDict
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -21,7 +18,6 @@ def ids_of(request: Request, most: int = MAX_IDS) -> list[str]:
     return ids
 
 
-@lru_cache(maxsize=64)
-def reactions_in(query: str) -> frozenset[str]:
-    """Give the name of each `reaction=`. The few usual queries are parsed once."""
-    return frozenset(QueryDict(query).getlist("reaction"))
+def reaction_named(text: str) -> str:
+    """No name has a space, so one in a query was sent as `+`."""
+    return text.replace(" ", "+")

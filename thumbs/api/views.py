@@ -1,6 +1,5 @@
 """Like, unlike and states."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -12,9 +11,10 @@ from rest_framework.request import Request
 from thumbs.access.callers import Caller, prove
 from thumbs.access.credentials import Claim
 from thumbs.api.base import ApiView
+from thumbs.api.choices import reaction_of
 from thumbs.api.codec import body_of, json_response
 from thumbs.api.openapi import OpenApiParameter, extend_schema
-from thumbs.api.query import MAX_IDS, ids_of, reactions_in
+from thumbs.api.query import MAX_IDS, ids_of
 from thumbs.api.serializers import (
     ChangeSerializer,
     ChoiceSerializer,
@@ -29,8 +29,6 @@ from thumbs.cache.writing import Write, begin_write
 from thumbs.errors import InvalidId, NeedsGuestToken
 from thumbs.registry import allows_guests, get_type
 from thumbs.values.people import Person
-
-_FIELDS = frozenset({"type", "id", "liked", "reaction"})
 
 
 class OperationView(ApiView):
@@ -110,9 +108,12 @@ class ThumbView(OperationView):
     def put(self, request: Request, type: str, id: str) -> Write:
         """Like an item, or set the caller's one reaction to it. A repeat changes nothing."""
         body = body_of(self.http_request)
-        if body.get("liked") is False:
+        liked, named = body.get("liked"), body.get("id")
+        if liked is not None and liked is not True:
             raise exceptions.ValidationError({"liked": _("Send DELETE to take a like back.")})
-        return self.write(type, id, liked=True, reaction=_reaction_of(self.http_request, body))
+        if named is not None and len({*map(get_type(type).canonical, (id, named))}) > 1:
+            raise exceptions.ValidationError({"id": _("The path names another.")})
+        return self.write(type, id, liked=True, reaction=reaction_of(self.http_request, body, type))
 
     @extend_schema(operation_id="unlike", responses={200: OutcomeSerializer})
     def delete(self, request: Request, type: str, id: str) -> Write:
@@ -144,7 +145,7 @@ class StatesView(OperationView):
     def put(self, request: Request, type: str) -> Write:
         """Like or unlike an item. A browser on another origin pays one preflight for all items."""
         body = body_of(self.http_request)
-        item_id, reaction = body.get("id"), _reaction_of(self.http_request, body)
+        item_id, reaction = body.get("id"), reaction_of(self.http_request, body, type)
         liked = body.get("liked", None if reaction is None else True)
         if item_id.__class__ not in {str, int} or not isinstance(liked, bool):
             raise exceptions.ValidationError(_("Give an item's id, and liked as true or false."))
@@ -154,19 +155,3 @@ class StatesView(OperationView):
     def show(operation: Operation) -> object:
         answer = operation.answer()
         return {"results": list(map(vars, answer))} if isinstance(operation, Read) else vars(answer)
-
-
-def _reaction_of(request: HttpRequest, body: Mapping[str, object]) -> str | None:
-    """Give the reaction that the body or the query names."""
-    if not body.keys() <= _FIELDS:  # A misspelt `reaction` must not choose the first.
-        unknown = sorted(body.keys() - _FIELDS)[:10]
-        raise exceptions.ValidationError(dict.fromkeys(unknown, _("There is no such field.")))
-    reaction = body.get("reaction")
-    if reaction is not None and not isinstance(reaction, str):
-        raise exceptions.ValidationError({"reaction": _("Give a reaction's name.")})
-    if query := request.META.get("QUERY_STRING"):
-        for name in reactions_in(query):
-            if reaction not in {None, name}:
-                raise exceptions.ValidationError({"reaction": _("Give only one reaction.")})
-            reaction = name
-    return reaction

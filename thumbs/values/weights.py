@@ -26,7 +26,7 @@ def weights_of(reactions: Reactions) -> dict[str, int]:
             raise ImproperlyConfigured(
                 f"The weight of {name!r} is not a whole number from -{MAX_WEIGHT} to {MAX_WEIGHT}."
             )
-    return weights
+    return {str.__str__(name): weight for name, weight in weights.items()}  # An enum's value.
 
 
 def parse_reactions(text: str) -> dict[str, dict[str, int]]:

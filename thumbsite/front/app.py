@@ -6,9 +6,9 @@ from time import perf_counter
 from typing import Any
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-import orjson
 from django.conf import settings
 
+from thumbs.api.codec import dumps
 from thumbs.api.paths import decoded
 from thumbs.api.streams.hub import Stream
 from thumbs.api.streams.views import HAND_OVER
@@ -64,7 +64,7 @@ class Front:
             if begun := _begin(environ, body):
                 show, operation = begun
                 await self._merger.perform(operation)
-                answer = answers.json_answer(environ, orjson.dumps(show(operation)))
+                answer = answers.json_answer(environ, dumps(show(operation)))
             elif ready := _without_a_thread(environ):
                 answer = ready
             else:
