@@ -6,10 +6,11 @@
 -- ARGV  the slice's id; how many records are released before this call, and after it; TTL of a
 --       clean key; TTL of "absent"; the most likes a clean set may keep; per item: the item, its
 --       stored tally with its rule, or '-'; its number of pairs, and per pair: the user, and the
---       stored state: -1, or the like's time in ms, followed by a space and its reaction's score
+--       stored state: NO_ROW, or the like's time in ms, followed by a space and its reaction's score
 --       unless that is plain
 --       A plain like that was stored as Redis has it need not be among the pairs.
 -- Reply 1, or 0 if that slice is no longer the sealed one, or its release has gone back
+local NO_ROW = '-2'
 local call, tonumber = redis.call, tonumber
 local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local slice, start, stop = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -81,7 +82,7 @@ local function release_user(likes, item, state)
       call('ZADD', likes, reaction, '=' .. item)
     end
   end
-  if stored == '-1' and marker > 0 then
+  if stored == NO_ROW and marker > 0 then
     call('ZREM', likes, item) -- A complete set needs no "not liked".
   elseif stored and stored ~= cached[1] then
     call('ZADD', likes, stored, item)

@@ -94,6 +94,22 @@ def test_made_up_ids_do_not_pile_up_in_a_heavy_users_set(redis, alice, monkeypat
         assert [each.liked for each in selectors.states(alice, "clip", "ab")] == [False, True]
 
 
+def test_a_heavy_users_unsynced_unlike_outlasts_made_up_ids(redis, alice, monkeypatch, settings):
+    settings.THUMBS_SHARDS = 1
+    monkeypatch.setattr(stored, "HEAVY", 1)
+    with external("clip"):
+        for name in "ab":
+            like(alice, "clip", name)
+        sync()
+        redis.flushall()
+        unlike(alice, "clip", "a")
+        for page in range(4):
+            selectors.states(alice, "clip", [f"{page}-{n}" for n in range(1000)])
+
+        assert not selectors.state(alice, "clip", "a").liked
+        assert like(alice, "clip", "a").changed
+
+
 def test_a_set_that_grew_too_large_is_dropped_once_it_is_clean(redis, alice, make_blog, settings):
     settings.THUMBS_SHARDS = 1
     author = make_blog().author

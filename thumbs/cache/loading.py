@@ -84,7 +84,7 @@ def _by_user(pairs: Iterable[Pair], rows: dict[Pair, stored.Row]) -> dict[str, d
     states: dict[str, dict[Item, int]] = {}
     for item, user in pairs:
         row = rows.get((item, user))
-        states.setdefault(user, {})[item] = row.liked_ms if row else entries.NOT_LIKED
+        states.setdefault(user, {})[item] = row.liked_ms if row else entries.NO_ROW
     return states
 
 

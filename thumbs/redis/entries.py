@@ -19,7 +19,7 @@ ABSENT = "-"  # In place of a count: the item does not exist.
 UNKNOWN = frozenset({None, "?"})  # In place of a count: MySQL must be asked.
 ABSENT_TTL = 30
 UNKNOWN_IDS = 10_000  # The most that reads may add to a shard's cache in that time.
-NOT_LIKED = -1  # In place of the time of a like.
+NO_ROW = -2  # In place of the time of a like. An unlike that is not stored yet has -1.
 # A user's set has a marker. Its sign says what the set holds; its size is the stamp of the
 # user's first change in the latest slice that has any.
 COMPLETE, PARTIAL, NO_USER = 1, -1, 0

@@ -36,7 +36,7 @@ def likes(sets: Sets, *, until: int, size: int) -> tuple[dict[Shard, str], list[
 def scores(
     sets: Sets, marks: Mapping[Shard, str], members: Mapping[Shard, Sequence[str]]
 ) -> dict[str, int]:
-    """Give the score of each member that its set has: a time, NOT_LIKED, or a reaction's."""
+    """Give the score of each member that its set has: a time, or else a number below 0."""
     replies = send_many(
         [_scores((s.meta, sets[s]), (mark, *members.get(s, ()))) for s, mark in marks.items()]
     )

@@ -32,7 +32,7 @@ _expect_import = Script("expect_import")
 _audit = Script("audit")
 
 # A record to release: item; user, or none to release the item alone; the stored time in ms, or
-# NOT_LIKED; and the stored reaction.
+# NO_ROW; and the stored reaction.
 StoredState = tuple[Item, str, int, str]
 
 

@@ -8,7 +8,7 @@ from threading import Lock
 from django.db import connection
 
 from thumbs.db import stored
-from thumbs.redis.entries import NOT_LIKED
+from thumbs.redis.entries import NO_ROW
 from thumbs.redis.keys import Shard
 from thumbs.redis.slices import StoredState
 from thumbs.sync import moves
@@ -83,12 +83,12 @@ class Window:
         users, last = self._released_users, None
         for position, (item, user, kind, time, _, reaction, _) in enumerate(chunk, start):
             if kind == UNLIKE:
-                yield position, (item, user, NOT_LIKED, PLAIN)
+                yield position, (item, user, NO_ROW, PLAIN)
             elif kind != LIKE or reaction or user not in users:
                 users.add(user)
                 yield position, (item, user, time // 1000, reaction)
             elif item != last:
-                yield position, (item, "", NOT_LIKED, PLAIN)
+                yield position, (item, "", NO_ROW, PLAIN)
             last = item
 
 
@@ -97,4 +97,4 @@ def _as_stored(chunk: list[Record], start: int) -> Iterator[tuple[int, StoredSta
     rows = stored.rows(pairs)
     for position, pair in enumerate(pairs, start):
         row = rows.get(pair)
-        yield position, (*pair, row.liked_ms, row.reaction) if row else (*pair, NOT_LIKED, PLAIN)
+        yield position, (*pair, row.liked_ms, row.reaction) if row else (*pair, NO_ROW, PLAIN)
