@@ -8,9 +8,10 @@
 --       stored tally with its rule, or '-'; its number of pairs, and per pair: the user, and the
 --       stored state: NO_ROW, or the like's time in ms, followed by a space and its reaction's score
 --       unless that is plain
---       A plain like that was stored as Redis has it need not be among the pairs.
+--       A plain like that was stored as Redis has it need not be among the pairs. One state of
+--       FORGET stands for all of a user's imported likes.
 -- Reply 1, or 0 if that slice is no longer the sealed one, or its release has gone back
-local NO_ROW = '-2'
+local NO_ROW, FORGET = '-2', '0'
 local call, tonumber = redis.call, tonumber
 local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local slice, start, stop = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -69,7 +70,7 @@ local function release_item(key, item, stored, pending, first)
 end
 
 local function release_user(likes, item, state)
-  local cached = call('ZMSCORE', likes, item, '*', '=' .. item)
+  local cached = call('ZMSCORE', likes, item, '*', '=' .. item, '!')
   local marker = tonumber(cached[2]) or 0
   if marker == 0 then
     return
@@ -88,11 +89,23 @@ local function release_user(likes, item, state)
     call('ZADD', likes, stored, item)
   end
   if math.abs(marker) <= sealed_at then
-    if call('ZCARD', likes) > most and call('ZCOUNT', likes, -1, '+inf') > most + 1 then
+    if cached[4] or call('ZCARD', likes) > most and call('ZCOUNT', likes, -1, '+inf') > most + 1 then
       call('UNLINK', likes)
     else
       call('EXPIRE', likes, ttl, 'NX')
     end
+  end
+end
+
+-- A set with changes in the open slice must stay. It turns partial, so that it claims only what it
+-- holds, and gets the member '!', so that it goes once it is clean.
+local function forget_user(likes)
+  local marker = math.abs(tonumber(call('ZSCORE', likes, '*')) or 0)
+  if marker > sealed_at then
+    call('ZREMRANGEBYSCORE', likes, NO_ROW, NO_ROW)
+    call('ZADD', likes, string.format('%d', -marker), '*', '-3', '!')
+  elseif marker > 0 then
+    call('UNLINK', likes)
   end
 end
 
@@ -109,8 +122,12 @@ while a < #ARGV do
   end
   local changed_again = size > 0 and call('ZMSCORE', open, unpack(members))
   for i = 1, size do
-    local user = ARGV[a + 2 * i - 1]
-    release_user(KEYS[k + i], item, not changed_again[i] and ARGV[a + 2 * i])
+    local user, state = ARGV[a + 2 * i - 1], ARGV[a + 2 * i]
+    if state == FORGET then
+      forget_user(KEYS[k + i])
+    else
+      release_user(KEYS[k + i], item, not changed_again[i] and state)
+    end
     if pending and not changed_again[i] then
       settled[#settled + 1], settled[#settled + 2] = user, '=' .. user
     end

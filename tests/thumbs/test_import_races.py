@@ -6,7 +6,9 @@ from tests.faults.interrupts import before, elsewhere
 from tests.likes import assert_settled, sync
 from tests.transfer import csv_of, run_import
 from thumbs import selectors, services
+from thumbs.db import stored
 from thumbs.models import Unlike
+from thumbs.redis.keys import shards
 from thumbs.transfer import importing
 
 
@@ -52,3 +54,42 @@ def test_a_deleted_user_leaves_no_trace_of_an_unlike(alice, blog):
     alice.delete()
     sync()
     assert not Unlike.objects.exists()
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+@pytest.mark.parametrize("busy", [False, True])
+@pytest.mark.with_redis
+def test_a_cached_user_sees_every_imported_like(
+    tmp_path, redis, settings, monkeypatch, alice, make_blog, heavy, busy
+):
+    """A `busy` user changes two likes while the import is being released."""
+    settings.THUMBS_SHARDS = 1
+    monkeypatch.setattr(stored, "HEAVY", 1 if heavy else 100)
+    kept, dropped, added, once_liked, *unseen = blogs = [make_blog() for _ in range(6)]
+
+    def liked():
+        states = selectors.states(alice, "blog", [blog.pk for blog in blogs])
+        return {blog for blog, state in zip(blogs, states, strict=True) if state.liked}
+
+    def act():
+        if busy:
+            services.unlike(alice, dropped)
+            services.like(alice, added)
+
+    for blog in (kept, dropped, once_liked):
+        services.like(alice, blog)
+    sync()
+    redis.flushall()
+    services.unlike(alice, once_liked)
+    sync()
+    assert liked() == {kept, dropped}
+
+    rows = csv_of(*((alice.pk, "blog", blog.pk) for blog in (kept, once_liked, *unseen)))
+    with before("release", lambda: elsewhere(act)):
+        assert not run_import(tmp_path, rows, "--restore").failed
+
+    expected = {kept, added if busy else dropped, once_liked, *unseen}
+    assert liked() == expected
+    sync()
+    assert redis.exists(f"{shards()[0].likes}{alice.pk}") != busy
+    assert liked() == expected

@@ -31,9 +31,10 @@ _tick = Script("tick")
 _expect_import = Script("expect_import")
 _audit = Script("audit")
 
-# A record to release: item; user, or none to release the item alone; the stored time in ms, or
-# NO_ROW; and the stored reaction.
+# A record to release: item; user, or none to release the item alone; the stored time in ms,
+# NO_ROW or FORGET; and the stored reaction.
 StoredState = tuple[Item, str, int, str]
+FORGET = 0  # Have the user's likes loaded anew.
 
 
 class View(NamedTuple):

@@ -1,7 +1,7 @@
 """A part of a sealed slice that the sync holds in memory, and hands out a chunk at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Lock
 
@@ -10,12 +10,12 @@ from django.db import connection
 from thumbs.db import stored
 from thumbs.redis.entries import NO_ROW
 from thumbs.redis.keys import Shard
-from thumbs.redis.slices import StoredState
+from thumbs.redis.slices import FORGET, StoredState
 from thumbs.sync import moves
 from thumbs.sync.lookups import look_up
 from thumbs.sync.plans import Plan, plan_for
-from thumbs.values.items import Item
-from thumbs.values.records import LIKE, REFRESH, UNLIKE, Record
+from thumbs.values.items import Item, Pair
+from thumbs.values.records import IMPORT, LIKE, REFRESH, UNLIKE, Record
 from thumbs.values.tallies import PLAIN
 
 
@@ -31,6 +31,7 @@ class Window:
         self._undecoded, self._decoding = records, Lock()
         self._coming: dict[int, Future[Plan | None]] = {}
         self._released_users: set[str] = set()
+        self._forgotten_users: set[str] = set()
         self._released_until = positions.start
 
     def hottest(self, size: int) -> dict[Item, int]:
@@ -58,10 +59,11 @@ class Window:
         """Give a chunk's positions, and the stored state of those that the cache must be told."""
         if position != self._released_until:  # Redis did not take the last chunk, or forgot it.
             self._released_users.clear()
+            self._forgotten_users.clear()
         chunk = self._chunk(position)
         self._released_until = position + len(chunk)
-        states = self._as_recorded(chunk, position) if verbatim else _as_stored(chunk, position)
-        return range(position, position + len(chunk)), dict(states)
+        rows = None if verbatim else stored.rows([r[:2] for r in chunk if r.kind != IMPORT])
+        return range(position, position + len(chunk)), dict(self._states(chunk, position, rows))
 
     def _chunk(self, position: int) -> list[Record]:
         start = position - self._positions.start
@@ -78,23 +80,27 @@ class Window:
         finally:
             connection.close()
 
-    def _as_recorded(self, chunk: list[Record], start: int) -> Iterator[tuple[int, StoredState]]:
-        """Redis has a user's plain likes already, so their first is enough to give a TTL back."""
-        users, last = self._released_users, None
+    def _states(
+        self, chunk: list[Record], start: int, rows: Mapping[Pair, stored.Row] | None
+    ) -> Iterator[tuple[int, StoredState]]:
+        """With no `rows`, each is as its record says.
+
+        Redis has a user's plain likes already, so their first is enough to give a TTL back. It
+        has none of their imported ones, so the first of those has it forget the user.
+        """
+        released, forgotten, last = self._released_users, self._forgotten_users, None
         for position, (item, user, kind, time, _, reaction, _) in enumerate(chunk, start):
-            if kind == UNLIKE:
+            if kind == IMPORT and user not in forgotten:
+                forgotten.add(user)
+                yield position, (item, user, FORGET, PLAIN)
+            elif kind != IMPORT and rows is not None:
+                _, liked_ms, held = rows.get((item, user)) or (None, NO_ROW, PLAIN)
+                yield position, (item, user, liked_ms, held)
+            elif kind == UNLIKE:
                 yield position, (item, user, NO_ROW, PLAIN)
-            elif kind != LIKE or reaction or user not in users:
-                users.add(user)
+            elif kind == LIKE and (reaction or user not in released):
+                released.add(user)
                 yield position, (item, user, time // 1000, reaction)
             elif item != last:
                 yield position, (item, "", NO_ROW, PLAIN)
             last = item
-
-
-def _as_stored(chunk: list[Record], start: int) -> Iterator[tuple[int, StoredState]]:
-    pairs = [record[:2] for record in chunk]
-    rows = stored.rows(pairs)
-    for position, pair in enumerate(pairs, start):
-        row = rows.get(pair)
-        yield position, (*pair, row.liked_ms, row.reaction) if row else (*pair, NO_ROW, PLAIN)
