@@ -49,9 +49,10 @@ def sync_shard(number: int, next_beat: float | None = None) -> None:
             counts.impose_time_zone()
             if not runs.sync_unless_under_way(shard, budget=DELETION_SECONDS):
                 return
+            interval = runs.interval(schedules.SYNC_SECONDS, [shard])
             if (now := time()) > next_beat:
                 _send(sync_shard, number, now + (next_beat - now) % schedules.SYNC_SECONDS)
-            elif (due := started + runs.interval(schedules.SYNC_SECONDS, [shard])) < next_beat:
+            elif interval < schedules.SYNC_SECONDS and (due := started + interval) < next_beat:
                 _send(sync_shard, number, next_beat, countdown=max(due - now, 0))
             if EventBatch.objects.exists():
                 _send(deliver_events, expires=DELIVERY_EXPIRY)

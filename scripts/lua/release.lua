@@ -12,6 +12,7 @@
 --       FORGET stands for all of a user's imported likes.
 -- Reply 1, or 0 if that slice is no longer the sealed one, or its release has gone back
 local NO_ROW, FORGET = '-2', '0'
+local FIRST_STAMP = 1e15 -- A record with a smaller score is an import or a refresh.
 local call, tonumber = redis.call, tonumber
 local meta, open, net, sealed = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local slice, start, stop = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -120,15 +121,16 @@ while a < #ARGV do
   for i = 1, size do
     members[i] = item .. ':' .. ARGV[a + 2 * i - 1]
   end
-  local changed_again = size > 0 and call('ZMSCORE', open, unpack(members))
+  local later = size > 0 and call('ZMSCORE', open, unpack(members))
   for i = 1, size do
     local user, state = ARGV[a + 2 * i - 1], ARGV[a + 2 * i]
+    local changed_again = later[i] and math.abs(later[i]) >= FIRST_STAMP
     if state == FORGET then
       forget_user(KEYS[k + i])
     else
-      release_user(KEYS[k + i], item, not changed_again[i] and state)
+      release_user(KEYS[k + i], item, not changed_again and state)
     end
-    if pending and not changed_again[i] then
+    if pending and not changed_again then
       settled[#settled + 1], settled[#settled + 2] = user, '=' .. user
     end
   end

@@ -1,8 +1,10 @@
 """A slice is released by position, and most of its likes with no word of their own."""
 
+from time import time
+
 from tests.faults.interrupts import before, snapshot
 from tests.likes import sync
-from thumbs import services
+from thumbs import selectors, services
 from thumbs.redis import slices
 from thumbs.redis.keys import shards
 from thumbs.sync import runs
@@ -65,3 +67,33 @@ def test_a_release_that_is_done_again_gives_each_user_a_ttl(redis, scene):
         scene.drain()
 
     assert all(redis.ttl(scene.shard.likes + str(user.pk)) > 0 for user in scene.likers)
+
+
+def test_an_unlike_is_settled_though_an_import_of_its_pair_waits(
+    settings, make_user, make_blog, alice
+):
+    settings.THUMBS_SHARDS = 1
+    first, blog = sorted((make_blog(), make_blog()), key=lambda each: str(each.pk))
+    fans = []
+
+    def keep_busy():
+        fans.append(make_user())
+        services.like(fans[-1], blog)
+
+    def queue_import():
+        ms = int(time() * 1000) + 1000
+        items = [Item.of("blog", each.pk) for each in (first, blog)]
+        slices.queue(shards()[0], [Record.imported(item, str(alice.pk), ms) for item in items])
+        keep_busy()
+
+    services.like(alice, blog)
+    sync()
+    services.unlike(alice, blog)
+    for step in (queue_import, keep_busy):
+        with before("release", step):
+            runs.sync(shards()[0])
+
+    assert {each.user for each in selectors.likers(alice, "blog", blog.pk).results} == {
+        alice,
+        *fans,
+    }

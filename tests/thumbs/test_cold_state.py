@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from blogs.models import Blog
+from tests.faults.interrupts import before, elsewhere
 from tests.likes import assert_settled, live_count, sync
 from tests.lists import external
 from thumbs import selectors
@@ -108,6 +109,23 @@ def test_a_heavy_users_unsynced_unlike_outlasts_made_up_ids(redis, alice, monkey
 
         assert not selectors.state(alice, "clip", "a").liked
         assert like(alice, "clip", "a").changed
+
+
+def test_a_late_load_brings_no_old_reaction_back(
+    redis, alice, make_blog, monkeypatch, change_blog_type
+):
+    change_blog_type(reactions={"like": 1, "love": 1})
+    monkeypatch.setattr(stored, "HEAVY", 1)
+    blog, other = make_blog(), make_blog()
+    for each in (blog, other):
+        like(alice, each, reaction="love")
+    sync()
+    redis.flushall()
+    selectors.state(alice, other)
+
+    with before("fill_user", lambda: elsewhere(lambda: like(alice, blog, reaction="like"))):
+        assert selectors.state(alice, blog).reaction == "like"
+    assert like(alice, blog, reaction="love").changed
 
 
 def test_a_set_that_grew_too_large_is_dropped_once_it_is_clean(redis, alice, make_blog, settings):

@@ -130,7 +130,7 @@ def test_a_sync_that_outlasts_a_beat_is_followed_at_once(settings, monkeypatch, 
 @pytest.mark.with_redis
 @pytest.mark.parametrize(
     ("seconds", "arriving", "next_beat", "pauses"),
-    [(2, 1, None, []), (2, 2, None, [3]), (7, 2, None, [0]), (2, 2, 1004, [])],
+    [(2, 1, None, []), (2, 2, None, [3]), (7, 2, None, [0]), (2, 2, 1004, []), (2, 1, 4600, [])],
 )
 def test_a_busy_shard_is_synced_twice_a_beat(
     settings, monkeypatch, make_user, blog, seconds, arriving, next_beat, pauses
