@@ -78,7 +78,7 @@ def test_a_heavy_user_is_cached_pair_by_pair(
     assert_settled(other, alice)
 
 
-def test_made_up_ids_do_not_pile_up_in_a_heavy_users_set(redis, alice, monkeypatch, settings):
+def test_a_heavy_users_set_sheds_made_up_ids_and_no_unlike(redis, alice, monkeypatch, settings):
     settings.THUMBS_SHARDS = 1
     monkeypatch.setattr(stored, "HEAVY", 1)
     with external("clip"):
@@ -86,28 +86,13 @@ def test_made_up_ids_do_not_pile_up_in_a_heavy_users_set(redis, alice, monkeypat
             like(alice, "clip", name)
         sync()
         redis.flushall()
-        for page in range(6):
+        for page in range(7):
             if page == 4:
                 assert redis.ttl(f"{shards()[0].likes}{alice.pk}") > 0
                 unlike(alice, "clip", "a")
             selectors.states(alice, "clip", [f"{page}-{n}" for n in range(1000)])
             assert redis.zcard(f"{shards()[0].likes}{alice.pk}") < 3010
         assert [each.liked for each in selectors.states(alice, "clip", "ab")] == [False, True]
-
-
-def test_a_heavy_users_unsynced_unlike_outlasts_made_up_ids(redis, alice, monkeypatch, settings):
-    settings.THUMBS_SHARDS = 1
-    monkeypatch.setattr(stored, "HEAVY", 1)
-    with external("clip"):
-        for name in "ab":
-            like(alice, "clip", name)
-        sync()
-        redis.flushall()
-        unlike(alice, "clip", "a")
-        for page in range(4):
-            selectors.states(alice, "clip", [f"{page}-{n}" for n in range(1000)])
-
-        assert not selectors.state(alice, "clip", "a").liked
         assert like(alice, "clip", "a").changed
 
 
