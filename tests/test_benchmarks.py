@@ -36,8 +36,9 @@ def test_every_way_is_answered_and_is_as_warm_or_cold_as_it_claims(benchmark, tm
     chart = tmp_path / "likes.svg"
     figures = benchmark(tmp_path, f"{BRIEFLY} --chart={chart}")
 
-    for work in set(WORKS) - set(() if has_node() else NODE):
+    for work in set(WORKS) - {"imported", *(() if has_node() else NODE)}:
         assert figures[work]["Failed"] == [0], work
+    assert figures["imported"]["A second"][0] > 0  # It makes no requests.
     for work in ("token", "service", "jwt", "one_item"):
         assert figures[work]["Lookups"][0] < 0.1, work
     for work in ("new_user", "returning", "visitor"):
