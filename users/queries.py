@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from thumbs.db.dialect import sql
+from thumbs.values.ids import primary_key
 from thumbs.values.people import Person, fingerprint
 from thumbs.values.times import to_ms
 from users.models import ServiceKey, Token, User
@@ -26,6 +28,10 @@ _SERVICE_KEYS = f"""
 _EXTERNAL_USERS = f"""
     SELECT j.name, u.is_active, {_PERSON} FROM {_NAMES}
     {sql.join(User, "u", "u.external_id = j.name")}
+"""
+_ACCOUNTS = f"""
+    SELECT u.password, {_PERSON} FROM {sql.rows(pk=sql.NUMBER)} {sql.join(User, "u", "u.id = j.pk")}
+    WHERE u.is_active
 """
 _NEW_EXTERNAL_USERS = sql.insert_new(
     sql.rows(name=sql.ID, username=sql.TEXT, joined_ms=sql.NUMBER),
@@ -55,6 +61,22 @@ def tokens(digests: Collection[str]) -> dict[str, TokenRow]:
 
 def working_service_keys(digests: Collection[str]) -> set[str]:
     return {digest for (digest,) in sql.run(_SERVICE_KEYS, [(each,) for each in digests])}
+
+
+def sessions(keys: Collection[str]) -> dict[str, str]:
+    """Give the encoded data of the sessions that have not expired."""
+    statement = f"""
+        SELECT s.session_key, s.session_data FROM {sql.rows(pk=sql.key_type(primary_key(Session)))}
+        {sql.join(Session, "s", "s.session_key = j.pk")}
+        WHERE s.expire_date > %s
+    """
+    return dict(sql.run(statement, [(each,) for each in keys], sql.time(to_ms(timezone.now()))))
+
+
+def passwords(pks: Collection[int]) -> dict[Person, str]:
+    """Give the password hashes of those of the users who are active."""
+    rows = sql.run(_ACCOUNTS, [(each,) for each in pks])
+    return {_person(*user): password for password, *user in rows}
 
 
 def external_users(ids: Collection[str]) -> dict[str, Person | None]:

@@ -1,19 +1,21 @@
 """Checking many session cookies at once, by the rules of `django.contrib.auth.get_user`."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
-from django.contrib.sessions.models import Session
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from rest_framework.exceptions import NotAuthenticated
 
 from thumbs.access.credentials import Ticket
 from thumbs.access.tickets import Standing
-from thumbs.values.people import NOBODY, Person
+from thumbs.values.people import NOBODY
+from users import queries
 from users.models import User
+
+_is_key = re.compile(r"[a-z0-9]{32}").fullmatch  # As Django makes them.
 
 
 class NotSignedIn(NotAuthenticated):
@@ -27,19 +29,18 @@ def ticket(session_key: str) -> Ticket:
 
 def verify(keys: Collection[str], writes: bool) -> dict[str, Standing | Exception]:
     """A cookie that signs nobody in reads as a visitor."""
-    live = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
-    decode = SessionStore().decode
-    sessions = {key: decode(data) for key, data in live.values_list("pk", "session_data")}
-    ids = {data[SESSION_KEY] for data in sessions.values() if SESSION_KEY in data}
-    active = User.objects.filter(pk__in=ids, is_active=True)
-    users = {str(user.pk): user for user in active.only("password", "username", "date_joined")}
+    stored, decode = queries.sessions(list(filter(_is_key, keys))), SessionStore().decode
+    sessions = {key: decode(data) for key, data in stored.items()}
+    pks = {int(data[SESSION_KEY]) for data in sessions.values() if SESSION_KEY in data}
+    people, anyone = {}, User()  # The hash rests on the password alone.
+    for person, password in queries.passwords(pks).items():
+        anyone.password = password
+        people[person.id] = person, anyone.get_session_auth_hash()
 
     def verdict(data: dict[str, Any]) -> Standing | Exception:
-        user = users.get(data.get(SESSION_KEY, ""))
-        if user and constant_time_compare(
-            data.get(HASH_SESSION_KEY, ""), user.get_session_auth_hash()
-        ):
-            return Standing(str(Person.of(user)))
+        person, expected = people.get(data.get(SESSION_KEY, ""), (None, ""))
+        if person and constant_time_compare(data.get(HASH_SESSION_KEY, ""), expected):
+            return Standing(str(person))
         return NotSignedIn() if writes else Standing(str(NOBODY))
 
     return {key: verdict(sessions.get(key, {})) for key in keys}

@@ -355,6 +355,28 @@ def test_a_session_likes_with_its_csrf_token_until_it_ends(api, client, alice, b
     assert not browser.get(url).json()["liked"]
 
 
+def test_merged_sessions_each_act_for_their_own_user(front, api, client, alice, bob, blog):
+    keys = []
+    for user in (alice, bob):
+        client.cookies.clear()
+        client.force_login(user)
+        keys.append(client.session.session_key)
+    api(bob).put(f"/thumbs/blog/{blog.pk}")
+    made_up = [
+        keys[1].upper(),
+        f'"{keys[1]} "',
+        keys[1] + "a" * 300,
+        r'"\000"',
+        r'"\377"',
+        "a" * 32,
+    ]
+    url = f"http://localhost/api/v1/thumbs/blog/{blog.pk}"
+    answers = front.together(
+        [httpx.Request("GET", url, headers={"Cookie": f"sessionid={k}"}) for k in keys + made_up]
+    )
+    assert [each.json()["liked"] for each in answers] == [False, True] + [False] * len(made_up)
+
+
 def test_a_header_with_underscores_cannot_pass_for_the_proxys(api, alice, blog, settings):
     settings.THUMBS_NUM_PROXIES, settings.THUMBS_IP_RATE = 1, "1/hour"
     client = api(alice, **{"X-Forwarded-For": "192.0.2.1"})
