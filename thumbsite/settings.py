@@ -181,6 +181,7 @@ CORS_ALLOWED_ORIGINS = env.list("CORS_ALLOWED_ORIGINS", str.strip, default=[])
 CORS_ALLOW_HEADERS = (*default_headers, "thumbs-user")
 CORS_EXPOSE_HEADERS = ["Retry-After", "X-Request-ID"]
 CORS_URLS_REGEX = r"^/api/"
+SESSION_ENGINE = "users.sessions"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("HTTPS", default=False)
 if env.int("THUMBS_NUM_PROXIES", default=0):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

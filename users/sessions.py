@@ -1,11 +1,11 @@
-"""Checking many session cookies at once, by the rules of `django.contrib.auth.get_user`."""
+"""Checking session cookies, alone or many at once, as `django.contrib.auth.get_user` does."""
 
 import re
 from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
-from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.backends import db
 from django.utils.crypto import constant_time_compare
 from rest_framework.exceptions import NotAuthenticated
 
@@ -16,6 +16,13 @@ from users import queries
 from users.models import User
 
 _is_key = re.compile(r"[a-z0-9]{32}").fullmatch  # As Django makes them.
+
+
+class SessionStore(db.SessionStore):
+    """A malformed key is none. PostgreSQL would refuse a query for one with a NUL."""
+
+    def __init__(self, session_key: str | None = None) -> None:
+        super().__init__(session_key if _is_key(session_key or "") else None)
 
 
 class NotSignedIn(NotAuthenticated):
