@@ -71,13 +71,13 @@ class Clients:
         for job in jobs:
             job.result()
 
-    def streak_since(self, moment: float) -> list[Write] | None:
+    def streak_since(self, moment: float, length: int = STREAK) -> list[Write] | None:
         """Give the first run of writes after `moment` that were all accepted, if there is one."""
         streak: list[Write] = []
         for write in self.ledger:
             if write.sent_at > moment:
                 streak = [*streak, write] if write.acknowledged else []
-                if len(streak) == STREAK:
+                if len(streak) == length:
                     return streak
         return None
 

@@ -74,6 +74,7 @@ def fill_memory(scene: Scene) -> None:
     redis = scene.afterwards.enter_context(scene.stack.redis.connect())
     scene.afterwards.callback(redis.delete, "ballast")
     scene.afterwards.callback(redis.config_set, "maxmemory", 0)
+    scene.streak = 10  # Each change keeps its user's likes in memory, so few fit between syncs.
     with scene.mid_sync():
         began = time.time()
         redis.config_set("maxmemory", MAXMEMORY)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from thumbsite.dev.waiting import wait_for
 from thumbsite.drill.audit import stored_likes
-from thumbsite.drill.clients import Clients, Pair
+from thumbsite.drill.clients import STREAK, Clients, Pair
 from thumbsite.drill.stack import Stack
 
 
@@ -19,6 +19,7 @@ class Scene:
     # Asked after the drain: which pairs the guarantees allow this fault to cost.
     at_risk: Callable[[], set[Pair]] = set
     failures: list[str] = field(default_factory=list)
+    streak: int = STREAK  # The acknowledgements in a row that mean writes are back.
 
     @contextmanager
     def mid_sync(self) -> Iterator[None]:
@@ -55,7 +56,9 @@ class Scene:
 
         It goes by the rows, since the product's own times mean nothing once its clock has jumped.
         """
-        writes = wait_for(lambda: self.clients.streak_since(since), f"No writes {failure}.")
+        writes = wait_for(
+            lambda: self.clients.streak_since(since, self.streak), f"No writes {failure}."
+        )
         blogs = {blog for _, blog in (write.pair for write in writes)}
 
         def stored() -> bool:
