@@ -89,3 +89,13 @@ def test_the_session_tells_users_apart_and_answers_no_other_origin(client, alice
         users.append(ask().json()["user"])
     assert "" == users[0] != users[1] == users[3] != users[2]
     assert ask(Origin="https://elsewhere.example").status_code == 403
+
+
+@pytest.mark.parametrize("in_sessions", [False, True])
+@pytest.mark.parametrize("path", ["thumbs-session", "thumbs/blog?id=1", "streams?item=blog:1"])
+def test_a_call_that_a_sign_in_overtook_leaves_the_new_cookie(client, settings, in_sessions, path):
+    settings.CSRF_USE_SESSIONS = in_sessions
+    client.cookies[settings.SESSION_COOKIE_NAME] = "a" * 32
+    answer = client.get(f"/api/v1/{path}")
+    assert answer.status_code == 200
+    assert settings.SESSION_COOKIE_NAME not in answer.cookies

@@ -16,6 +16,7 @@ from thumbs.access import admission, limits
 from thumbs.api.codec import JsonParser, JsonRenderer
 from thumbs.api.guests import GuestAuthentication, token_in, without_sign_in
 from thumbs.api.problems import problem_for
+from thumbs.api.session import keep_cookie
 from thumbs.errors import GuestsNotAllowed
 from thumbs.models import Thumb
 from thumbs.registry import allows_guests, get_type
@@ -60,6 +61,7 @@ class ApiView(APIView):
             response.renderer_context = {"view": self, "request": self.request}  # type: ignore[attr-defined]
             response.render()
         response["Cache-Control"] = "no-store"  # Nearly every answer depends on who asks.
+        keep_cookie(request)
         return response
 
     def respond(self, request: HttpRequest, arguments: dict[str, Any]) -> HttpResponseBase:

@@ -1,5 +1,6 @@
 """What a page's button cannot see for itself: whose the session is now, and its CSRF token."""
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
@@ -18,4 +19,12 @@ def session(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     key = getattr(getattr(request, "user", None), "pk", None)
     user = "" if key is None else salted_hmac(__name__, str(key), algorithm="sha256").hexdigest()
-    return json_response({"user": user, "csrf": get_token(request)})
+    would_begin_one = key is None and settings.CSRF_USE_SESSIONS  # A visitor's token is unchecked.
+    csrf = get_token(HttpRequest() if would_begin_one else request)
+    keep_cookie(request)
+    return json_response({"user": user, "csrf": csrf})
+
+
+def keep_cookie(request: HttpRequest) -> None:
+    """Stop Django deleting the cookie of an ended session, which a sign-in may have replaced."""
+    request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
