@@ -160,8 +160,3 @@ def test_reading_and_writing_go_on_without_redis(reader, alice, blog, monkeypatc
     for path in ("/", "/rankings", "/likes", blog.get_absolute_url()):
         assert 'count="1"' in reader.get(path).text
     assert reader.post("/write", {"title": "x", "content": "x"}).status_code == 302
-
-
-@pytest.mark.parametrize("path", ["/", "/admin/login/", "/api/v1/blogs"])
-def test_a_malformed_session_cookie_is_a_visitors(client, path):
-    assert client.get(path, headers={"Cookie": r'sessionid="abcdefgh\000"'}).status_code == 200

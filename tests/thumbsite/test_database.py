@@ -56,6 +56,11 @@ def test_text_that_no_column_can_hold_is_no_fault(admin_client, blog, path, text
     assert admin_client.get(path + text).status_code < 500
 
 
+@pytest.mark.parametrize("path", ["/", "/admin/login/", "/api/v1/blogs"])
+def test_a_malformed_session_cookie_is_a_visitors(client, path):
+    assert client.get(path, headers={"Cookie": r'sessionid="abcdefgh\000"'}).status_code == 200
+
+
 @pytest.mark.parametrize("odd", ['a"b\\c', "line\nbreak", "NULL", "{a, b}", " ", "", "赞", None])
 def test_rows_reach_the_database_as_they_are(odd):
     rows = [("plain", 2**63 - 1), (odd, None)]
